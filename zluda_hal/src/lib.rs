@@ -1,0 +1,99 @@
+//! What a backend provides: devices, memory, compiled kernels and queues.
+//!
+//! A backend knows no CUDA handle, flag or error code. It trusts core to have checked every
+//! argument, and reports only surprises. Each backend crate exports one function,
+//! `open() -> Result<Vec<Arc<dyn Device>>, Unavailable>`; every call gives independent devices.
+
+mod command;
+mod error;
+
+pub use command::{Command, Fill, Launch, Place, Point, Rows, Transfer};
+pub use error::{Error, Result, Unavailable};
+pub use zluda_ptx::ir::Fault;
+
+use std::{any::Any, sync::Arc};
+
+/// What core needs to answer attribute queries and to check launches.
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    pub name: String,
+    pub uuid: [u8; 16],
+    /// Domain, bus and device.
+    pub pci_address: [u32; 3],
+    pub total_memory: u64,
+    pub multiprocessors: u32,
+    pub clock_khz: u32,
+    pub l2_cache_size: u32,
+    /// The most shared memory, static and dynamic together, that one block can have.
+    pub max_shared_memory: u32,
+    /// The host can read and write [`MemoryKind::Device`] memory at its address.
+    pub host_addressable: bool,
+    /// Runs on the CPU while posing as a GPU, so it is never chosen unasked.
+    pub emulated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryKind {
+    Device,
+    /// One address is valid on the host and in this device's kernels, coherently.
+    /// Queues of every device of the backend can copy to and from it.
+    Host,
+}
+
+/// The address of every [`Memory`] is a multiple of this.
+pub const MEMORY_ALIGNMENT: u64 = 512;
+
+/// A block of memory, released on drop. Core drops it only once no queued work uses it.
+pub trait Memory: Any + Send + Sync {
+    fn address(&self) -> u64;
+}
+
+pub trait Device: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Makes a large block, from which core carves allocations. `size` is a multiple of 64 KiB.
+    /// Blocks of different devices may have overlapping addresses only if the hardware insists.
+    fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Arc<dyn Memory>>;
+
+    fn create_queue(&self) -> Result<Arc<dyn Queue>>;
+
+    fn create_timestamp(&self) -> Result<Arc<dyn Timestamp>>;
+
+    /// Takes a kernel. The work of compiling may wait until a launch shows the block size.
+    fn create_program(&self, kernel: Arc<zluda_ptx::Kernel>) -> Result<Arc<dyn Program>>;
+}
+
+/// A kernel that queues of its device can launch. Queues keep it alive while they need it.
+pub trait Program: Any + Send + Sync {}
+
+/// Holds the time at which a queue last passed a [`Command::Timestamp`].
+pub trait Timestamp: Any + Send + Sync {
+    /// Nanoseconds on a clock that all queues of the device share. Core calls this only when
+    /// the command has completed, and has at most one such command pending per timestamp.
+    fn nanoseconds(&self) -> Result<u64>;
+}
+
+/// A timeline: runs commands in order, asynchronously, and counts them from 1.
+///
+/// Work starts without any further call. A queue that is held up by a wait or a host function
+/// delays no other queue. After a fault the queue skips launches, copies and fills but still
+/// counts them, so that no waiter hangs. Core drops a queue only when it is idle, and never from
+/// one of its host functions. Any thread may call any method at any time.
+pub trait Queue: Any + Send + Sync {
+    /// Enqueues a command, never waiting for a held-up queue, and returns its count.
+    ///
+    /// A launch whose program has run with that block size before makes no heap allocation,
+    /// once the queue has been as deep before.
+    fn submit(&self, command: Command<'_>) -> Result<u64>;
+
+    /// The count of the last command submitted.
+    fn submitted(&self) -> u64;
+
+    /// Whether the commands up to `count` have finished, or the fault that stopped the queue.
+    /// Polling this alone eventually sees `true`.
+    fn reached(&self, count: u64) -> Result<bool>;
+
+    /// Blocks until the commands up to `count` have finished or been skipped, then reports any
+    /// fault. Their writes to [`MemoryKind::Host`] memory are then visible.
+    fn wait(&self, count: u64) -> Result<()>;
+}
