@@ -1,0 +1,2 @@
+# The CPU backend, which needs no stand-in.
+export ZLUDA_BACKEND=cpu
