@@ -5,7 +5,12 @@
 //! that enter a statement together leave it together. A value is visible from its definition to
 //! the end of the statement list that holds it, and gets out only as a result.
 
+pub(crate) mod evaluate;
+pub mod interpret;
 mod op;
+mod text;
+mod verify;
+pub(crate) mod window;
 
 pub use op::*;
 

@@ -4,6 +4,7 @@
 //! signed zeros, and are never fused or reassociated. Which NaN arithmetic returns is
 //! unspecified. "Unspecified" always means some value, never a crash or undefined behaviour.
 
+use super::Type;
 use strum::{Display, EnumString};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -245,6 +246,41 @@ pub enum Fault {
     IllegalAddress,
     MisalignedAddress,
     StackOverflow,
+}
+
+impl Unary {
+    pub fn is_approximate(self) -> bool {
+        use Unary::*;
+        matches!(
+            self,
+            ApproxRcp | ApproxRsqrt | ApproxSqrt | ApproxExp2 | ApproxLog2 | ApproxSin | ApproxCos
+        )
+    }
+}
+
+impl Binary {
+    pub fn is_float(self) -> bool {
+        use Binary::*;
+        matches!(self, FAdd | FSub | FMul | FDiv | FMin | FMax)
+    }
+}
+
+impl Special {
+    pub fn ty(self) -> Type {
+        match self {
+            Special::Cycles | Special::Nanoseconds => Type::I64,
+            _ => Type::I32,
+        }
+    }
+}
+
+impl Space {
+    pub fn address_type(self) -> Type {
+        match self {
+            Space::Global | Space::Generic => Type::I64,
+            Space::Shared | Space::Local | Space::Param => Type::I32,
+        }
+    }
 }
 
 impl Op {
