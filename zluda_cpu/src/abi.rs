@@ -1,0 +1,53 @@
+//! The contract between compiled kernels and the runtime.
+
+use std::sync::atomic::AtomicBool;
+use zluda_hal::Fault;
+
+/// Runs `count` blocks from the linear index `first`. Returns 0, or a [`fault_code`].
+pub type Entry = unsafe extern "C" fn(
+    geometry: *const Geometry,
+    params: *const u8,
+    shared: *mut u8,
+    workspace: *mut u8,
+    first: u64,
+    count: u64,
+) -> u32;
+
+/// What all blocks of a launch have in common, besides the parameters.
+#[repr(C)]
+pub struct Geometry {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub nanoseconds: extern "C" fn() -> u64,
+    /// Set after a fault, so that blocks which wait for the faulted one give up.
+    pub abandoned: AtomicBool,
+}
+
+/// The most shared memory that a block can have, as on compute capability 8.0.
+pub const MAX_SHARED_SIZE: u32 = 163 << 10;
+
+/// Kernels may touch this many bytes on either side of shared memory, for lanes that are idle.
+pub const SHARED_SLACK: usize = 4096;
+
+/// The most workspace, for local memory and values kept across barriers, that a block can have.
+pub const MAX_WORKSPACE_SIZE: usize = 1 << 30;
+
+/// How far past its workspace a kernel with a wild local address can reach.
+pub const WORKSPACE_OVERREACH: usize = 1 << 29;
+
+const FAULTS: [Fault; 5] = [
+    Fault::Trap,
+    Fault::Assert,
+    Fault::IllegalAddress,
+    Fault::MisalignedAddress,
+    Fault::StackOverflow,
+];
+
+pub fn fault_code(fault: Fault) -> u32 {
+    let index = FAULTS.iter().position(|&each| each == fault);
+    index.unwrap_or(0) as u32 + 1
+}
+
+pub fn fault_of(code: u32) -> Option<Fault> {
+    FAULTS.get(code.checked_sub(1)? as usize).copied()
+}

@@ -1,0 +1,87 @@
+//! Runs the blocks of one launch.
+
+use super::{clock::nanoseconds, pool, worker::Worker};
+use crate::{
+    abi::{Geometry, fault_of},
+    program::Variant,
+};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+use zluda_hal::{Error, Result};
+
+/// A launch that takes less than this gains nothing from other cores.
+const SOLO_NANOSECONDS: u64 = 12_000;
+
+pub struct Launch {
+    pub variant: Arc<Variant>,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+}
+
+impl Launch {
+    pub fn run(&self, worker: &mut Worker, params: &[u8]) -> Result<()> {
+        let geometry = Geometry {
+            grid: self.grid,
+            block: self.block,
+            nanoseconds,
+            abandoned: AtomicBool::new(false),
+        };
+        let task = |worker: &mut Worker, blocks| self.run_blocks(worker, &geometry, params, blocks);
+        let count: u64 = self.grid.iter().map(|&size| u64::from(size)).product();
+        if count == 1 || self.variant.may_wait {
+            // A block that waits for its predecessor would hold up all the rest of its share.
+            return pool::spread(worker, 0..count, 1, &task);
+        }
+
+        let expected = self.variant.block_nanoseconds.load(Relaxed);
+        let start = nanoseconds();
+        let (mut done, mut spent) = (0, 0);
+        if expected.saturating_mul(count) < SOLO_NANOSECONDS {
+            // The last launch is only a hint, so look at the clock on the way.
+            while done < count && spent < 2 * SOLO_NANOSECONDS {
+                let end = count.min(4 * done + 1);
+                task(worker, done..end)?;
+                (done, spent) = (end, nanoseconds() - start);
+            }
+        }
+        if done < count {
+            pool::spread(worker, done..count, u64::MAX, &task)?;
+            spent = nanoseconds() - start;
+        }
+        let measured = spent.div_ceil(count);
+        // The submitting thread reads this cache line, so leave it alone if little has changed.
+        if measured.abs_diff(expected) > expected / 4 {
+            self.variant.block_nanoseconds.store(measured, Relaxed);
+        }
+        Ok(())
+    }
+
+    fn run_blocks(
+        &self,
+        worker: &mut Worker,
+        geometry: &Geometry,
+        params: &[u8],
+        blocks: Range<u64>,
+    ) -> Result<()> {
+        let scratch = worker.scratch(self.variant.workspace_size);
+        let outcome = scratch.and_then(|scratch| {
+            let arguments = [
+                std::ptr::from_ref(geometry) as u64,
+                params.as_ptr() as u64,
+                scratch.shared() as u64,
+                scratch.workspace() as u64,
+                blocks.start,
+                blocks.end - blocks.start,
+            ];
+            // SAFETY: the arguments follow `Entry`, and the variant suits the block size.
+            let code = unsafe { scratch.catcher.call(self.variant.entry, arguments) };
+            fault_of(code).map_or(Ok(()), |fault| Err(Error::Fault(fault)))
+        });
+        outcome.inspect_err(|_| geometry.abandoned.store(true, Relaxed))
+    }
+}

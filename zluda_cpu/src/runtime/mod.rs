@@ -1,0 +1,23 @@
+//! Memory, queues and the threads that do their work.
+
+mod clock;
+mod faults;
+mod launch;
+mod memory;
+mod pool;
+mod queue;
+mod transfer;
+mod wakeup;
+mod worker;
+
+pub use clock::CpuTimestamp;
+pub use memory::Block;
+pub use pool::cores;
+pub use queue::CpuQueue;
+
+use std::any::Any;
+
+/// Recovers the backend's own type from an object that core hands back.
+fn downcast<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("an object of the CPU backend")
+}

@@ -1,0 +1,193 @@
+//! A queue: a list of commands, and a thread that works through it.
+
+use super::{
+    CpuTimestamp, downcast,
+    launch::Launch,
+    transfer::{Source, Transfer},
+    wakeup::{Progress, lock},
+    worker::{Worker, reset_float_mode},
+};
+use crate::program::CpuProgram;
+use std::{
+    ops::Range,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, OnceLock},
+    thread::JoinHandle,
+};
+use zluda_hal::{Command, Error, Point, Queue, Result, Timestamp};
+
+/// A command that borrows nothing.
+enum Work {
+    /// With the place of its parameters in the batch.
+    Launch(Launch, Range<usize>),
+    Transfer(Transfer),
+    Wait(Point),
+    Host(Box<dyn FnOnce(Result<()>) + Send>),
+    Timestamp(Arc<dyn Timestamp>),
+    Quit,
+}
+
+#[derive(Default)]
+struct Batch {
+    work: Vec<Work>,
+    params: Vec<u8>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    batch: Batch,
+    /// Starts with the first command, since programs make many streams that they never use.
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct Timeline {
+    inbox: Mutex<Inbox>,
+    submitted: Progress,
+    finished: Progress,
+    failure: OnceLock<Error>,
+}
+
+#[derive(Default)]
+pub struct CpuQueue(Arc<Timeline>);
+
+impl Timeline {
+    fn health(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn serve(&self, worker: &mut Worker) {
+        let mut batch = Batch::default();
+        loop {
+            self.submitted.wait_for(self.finished.get() + 1);
+            self.exchange(&mut batch);
+            for work in batch.work.drain(..) {
+                if let Work::Quit = work {
+                    return;
+                }
+                if let Err(error) = self.run(work, &batch.params, worker) {
+                    self.failure.get_or_init(|| error);
+                }
+                self.finished.advance();
+            }
+            batch.params.clear();
+        }
+    }
+
+    /// Trades an empty batch for the waiting one, leaving as much room as there was.
+    fn exchange(&self, empty: &mut Batch) {
+        let waiting = &mut lock(&self.inbox).batch;
+        empty.work.reserve_exact(waiting.work.capacity());
+        empty.params.reserve_exact(waiting.params.capacity());
+        std::mem::swap(empty, waiting);
+    }
+
+    fn run(&self, work: Work, params: &[u8], worker: &mut Worker) -> Result<()> {
+        let health = self.health();
+        match work {
+            Work::Launch(launch, place) => health.and_then(|()| launch.run(worker, &params[place])),
+            Work::Transfer(transfer) => health.and_then(|()| transfer.run(worker)),
+            Work::Wait(point) => {
+                // The other queue's fault is for its own users to hear of.
+                let _ = point.queue.wait(point.count);
+                Ok(())
+            }
+            Work::Host(function) => {
+                let outcome = catch_unwind(AssertUnwindSafe(|| function(health)));
+                reset_float_mode();
+                outcome.map_err(|_| Error::Backend("a host function panicked".into()))
+            }
+            Work::Timestamp(timestamp) => {
+                downcast::<CpuTimestamp>(&*timestamp).record();
+                Ok(())
+            }
+            Work::Quit => Ok(()),
+        }
+    }
+}
+
+impl CpuQueue {
+    fn push(&self, mut work: Work, params: &[u8]) -> Result<u64> {
+        let mut inbox = lock(&self.0.inbox);
+        if inbox.thread.is_none() {
+            let timeline = self.0.clone();
+            let serve = move |worker: &mut Worker| timeline.serve(worker);
+            inbox.thread = Some(Worker::spawn("zluda-queue", serve)?);
+            // Untouched pages cost nothing, and spare most programs any growth.
+            inbox.batch.work.reserve(4096);
+            inbox.batch.params.reserve(256 << 10);
+        }
+        let batch = &mut inbox.batch;
+        let reserved = (batch.work.try_reserve(1)).and(batch.params.try_reserve(params.len()));
+        reserved.map_err(|_| Error::OutOfMemory)?;
+        if let Work::Launch(_, place) = &mut work {
+            *place = batch.params.len()..batch.params.len() + params.len();
+            batch.params.extend_from_slice(params);
+        }
+        batch.work.push(work);
+        Ok(self.0.submitted.advance())
+    }
+}
+
+impl Queue for CpuQueue {
+    fn submit(&self, command: Command<'_>) -> Result<u64> {
+        let mut params: &[u8] = &[];
+        let work = match command {
+            Command::Launch(launch) => {
+                params = launch.params;
+                let (grid, block) = (launch.grid, launch.block);
+                let variant = downcast::<CpuProgram>(&**launch.program).variant(block)?;
+                let launch = Launch {
+                    variant,
+                    grid,
+                    block,
+                };
+                Work::Launch(launch, 0..0)
+            }
+            Command::Copy(copy) => Work::Transfer(Transfer {
+                from: Source::Area(copy.from.into()),
+                to: copy.to.into(),
+                rows: copy.rows,
+            }),
+            Command::Fill(fill) => Work::Transfer(Transfer {
+                from: Source::Pattern(fill.pattern),
+                to: fill.to.into(),
+                rows: fill.rows,
+            }),
+            Command::Wait(point) => Work::Wait(point),
+            Command::Host(function) => Work::Host(function),
+            Command::Timestamp(timestamp) => Work::Timestamp(timestamp.clone()),
+        };
+        self.push(work, params)
+    }
+
+    fn submitted(&self) -> u64 {
+        self.0.submitted.get()
+    }
+
+    fn reached(&self, count: u64) -> Result<bool> {
+        let reached = self.0.finished.get() >= count;
+        self.0.health().map(|()| reached)
+    }
+
+    fn wait(&self, count: u64) -> Result<()> {
+        self.0.finished.wait_for(count);
+        self.0.health()
+    }
+}
+
+impl Drop for CpuQueue {
+    fn drop(&mut self) {
+        let mut inbox = lock(&self.0.inbox);
+        let Some(thread) = inbox.thread.take() else {
+            return;
+        };
+        inbox.batch.work.push(Work::Quit);
+        self.0.submitted.advance();
+        drop(inbox);
+        // A queue that waits on itself can hold the last reference on its own thread.
+        if thread.thread().id() != std::thread::current().id() {
+            let _ = thread.join();
+        }
+    }
+}

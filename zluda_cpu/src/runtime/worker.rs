@@ -1,0 +1,93 @@
+//! The threads that run kernels, and the memory that each keeps for the block in hand.
+
+use super::{faults::Catcher, memory::Reservation};
+use crate::abi::{MAX_SHARED_SIZE, MAX_WORKSPACE_SIZE, SHARED_SLACK, WORKSPACE_OVERREACH};
+use std::thread::JoinHandle;
+use zluda_hal::{Error, Result};
+
+/// Holds a kernel's spilled registers, or the frames of a program's host function.
+const STACK_SIZE: usize = 16 << 20;
+
+/// Shared memory lies in the middle of a range that no signed 32-bit offset can leave.
+const SHARED_START: usize = (1 << 31) + (1 << 20);
+const WORKSPACE_START: usize = 2 * SHARED_START;
+
+/// What a thread needs to run kernels. It is set up when the first one comes.
+#[derive(Default)]
+pub struct Worker(Option<Scratch>);
+
+pub struct Scratch {
+    pub catcher: Catcher,
+    memory: Reservation,
+    workspace_size: usize,
+}
+
+impl Worker {
+    pub fn spawn(
+        name: &str,
+        run: impl FnOnce(&mut Worker) + Send + 'static,
+    ) -> Result<JoinHandle<()>> {
+        let builder = std::thread::Builder::new().name(name.to_owned());
+        let thread = builder.stack_size(STACK_SIZE).spawn(|| {
+            accept_only_fault_signals();
+            reset_float_mode();
+            run(&mut Worker::default());
+        });
+        thread.map_err(|error| Error::Backend(format!("cannot start a thread: {error}")))
+    }
+
+    pub fn scratch(&mut self, workspace_size: usize) -> Result<&Scratch> {
+        let scratch = match &mut self.0 {
+            Some(scratch) => scratch,
+            empty => empty.insert(Scratch::new()?),
+        };
+        if workspace_size > scratch.workspace_size {
+            let workspace = WORKSPACE_START..WORKSPACE_START + workspace_size;
+            scratch.memory.open(workspace)?;
+            scratch.workspace_size = workspace_size;
+        }
+        Ok(scratch)
+    }
+}
+
+impl Scratch {
+    fn new() -> Result<Self> {
+        let memory = Reservation::new(WORKSPACE_START + MAX_WORKSPACE_SIZE + WORKSPACE_OVERREACH)?;
+        let shared_end = SHARED_START + MAX_SHARED_SIZE as usize;
+        memory.open(SHARED_START - SHARED_SLACK..shared_end + SHARED_SLACK)?;
+        Ok(Self {
+            catcher: Catcher::new()?,
+            memory,
+            workspace_size: 0,
+        })
+    }
+
+    pub fn shared(&self) -> *mut u8 {
+        self.memory.at(SHARED_START)
+    }
+
+    pub fn workspace(&self) -> *mut u8 {
+        self.memory.at(WORKSPACE_START)
+    }
+}
+
+/// A thread inherits its creator's signal mask, but the program's signals are not for us.
+fn accept_only_fault_signals() {
+    // SAFETY: the set is initialised before use, and only this thread's mask changes.
+    unsafe {
+        let mut blocked = std::mem::zeroed();
+        libc::sigfillset(&mut blocked);
+        use libc::{SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP};
+        for signal in [SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF] {
+            libc::sigdelset(&mut blocked, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, &blocked, std::ptr::null_mut());
+    }
+}
+
+/// Rounds to nearest, keeps subnormals and masks exceptions, whatever the program had chosen.
+pub fn reset_float_mode() {
+    const DEFAULT_MXCSR: u32 = 0x1f80;
+    // SAFETY: this is the mode that Rust code assumes.
+    unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &DEFAULT_MXCSR, options(nostack, readonly)) };
+}
