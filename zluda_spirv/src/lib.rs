@@ -1,0 +1,14 @@
+//! Turns a specialised IR function into SPIR-V.
+//!
+//! Types, control flow and core arithmetic are the same for every consumer of SPIR-V. Memory
+//! access, built-ins and extended instructions are not, and [`shader`] holds Vulkan's.
+
+mod arithmetic;
+mod emitter;
+pub mod shader;
+mod writer;
+
+/// The function needs something that the device lacks.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Unsupported(&'static str);

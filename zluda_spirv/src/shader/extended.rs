@@ -1,0 +1,84 @@
+//! The operations that come from `GLSL.std.450`.
+
+use super::Generator;
+use crate::Unsupported;
+use crate::emitter::Environment;
+use crate::writer::{Scalar, Shape, U32, Writer, ids};
+use rspirv::dr::Operand;
+use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
+use zluda_ptx::ir::{self, Binary, Convert, Unary};
+
+const F32: Scalar = Scalar::Float(32);
+
+impl Generator<'_> {
+    pub(super) fn extended(
+        &mut self,
+        out: &mut Writer,
+        op: ir::Op,
+        scalar: Scalar,
+        args: &[Word],
+    ) -> Result<Word, Unsupported> {
+        Ok(match op {
+            ir::Op::Fma => {
+                let result = self.glsl(out, Glsl::Fma, scalar.into(), args);
+                self.keep_exact(out, result);
+                result
+            }
+            ir::Op::Unary(Unary::LeadingZeros) => {
+                let highest = self.glsl(out, Glsl::FindUMsb, U32.into(), args);
+                let last = out.u32(31);
+                out.op(Op::ISub, U32, &[last, highest])
+            }
+            ir::Op::Unary(Unary::ApproxRcp) => {
+                let one = out.constant(F32, 1f32.to_bits().into());
+                out.op(Op::FDiv, F32, &[one, args[0]])
+            }
+            ir::Op::Convert(Convert::HalfToFloat) => {
+                let pair = self.glsl(out, Glsl::UnpackHalf2x16, F32.times(2), args);
+                out.extract(F32, pair, 0)
+            }
+            ir::Op::Convert(Convert::FloatToHalf) => {
+                let zero = out.constant(F32, 0);
+                let pair = out.op(Op::CompositeConstruct, F32.times(2), &[args[0], zero]);
+                self.glsl(out, Glsl::PackHalf2x16, U32.into(), &[pair])
+            }
+            _ => {
+                let name = direct(op).ok_or(Unsupported("an operation that was not expanded"))?;
+                self.glsl(out, name, scalar.into(), args)
+            }
+        })
+    }
+
+    fn glsl(&self, out: &mut Writer, name: Glsl, shape: Shape, args: &[Word]) -> Word {
+        let ty = out.ty(shape);
+        let mut operands = vec![
+            Operand::IdRef(self.glsl),
+            Operand::LiteralExtInstInteger(name as u32),
+        ];
+        operands.extend(ids(args));
+        out.instruction(Op::ExtInst, ty, operands)
+    }
+}
+
+fn direct(op: ir::Op) -> Option<Glsl> {
+    Some(match op {
+        ir::Op::Unary(Unary::FAbs) => Glsl::FAbs,
+        ir::Op::Unary(Unary::Sqrt | Unary::ApproxSqrt) => Glsl::Sqrt,
+        ir::Op::Unary(Unary::Floor) => Glsl::Floor,
+        ir::Op::Unary(Unary::Ceil) => Glsl::Ceil,
+        ir::Op::Unary(Unary::Trunc) => Glsl::Trunc,
+        ir::Op::Unary(Unary::RoundEven) => Glsl::RoundEven,
+        ir::Op::Unary(Unary::ApproxRsqrt) => Glsl::InverseSqrt,
+        ir::Op::Unary(Unary::ApproxExp2) => Glsl::Exp2,
+        ir::Op::Unary(Unary::ApproxLog2) => Glsl::Log2,
+        ir::Op::Unary(Unary::ApproxSin) => Glsl::Sin,
+        ir::Op::Unary(Unary::ApproxCos) => Glsl::Cos,
+        ir::Op::Binary(Binary::MinS) => Glsl::SMin,
+        ir::Op::Binary(Binary::MinU) => Glsl::UMin,
+        ir::Op::Binary(Binary::MaxS) => Glsl::SMax,
+        ir::Op::Binary(Binary::MaxU) => Glsl::UMax,
+        ir::Op::Binary(Binary::FMin) => Glsl::NMin,
+        ir::Op::Binary(Binary::FMax) => Glsl::NMax,
+        _ => return None,
+    })
+}

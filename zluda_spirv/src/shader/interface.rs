@@ -1,0 +1,101 @@
+//! What a shader and the runtime that launches it agree on.
+
+use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
+use zluda_ptx::ir::Fault;
+
+/// What the device offers to every shader.
+#[derive(Clone, Debug, Default)]
+pub struct Features {
+    /// At least the 128 bytes that Vulkan promises.
+    pub push_constant_size: u32,
+    /// The float widths for which each execution mode may be set.
+    pub keep_subnormals: Vec<u32>,
+    pub keep_specials: Vec<u32>,
+    pub round_to_even: Vec<u32>,
+    pub maximal_reconvergence: bool,
+    pub subgroup_clock: bool,
+    /// The tick of the device-wide clock, if shaders can read it.
+    pub clock_nanoseconds: Option<f32>,
+    /// For a device on which a stray access would crash the process: makes an access fault if it
+    /// is misaligned, outside these global addresses, or past the end of shared or local memory.
+    pub valid_addresses: Option<Range<u64>>,
+}
+
+/// The kind of launch that one shader is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// Must equal the block size that the function was specialised for.
+    pub block: [u32; 3],
+    /// Static and dynamic together; a multiple of [`SHARED_GRANULE`].
+    pub shared_size: u32,
+    pub grid: Grid,
+}
+
+/// The widest access to shared memory.
+pub const SHARED_GRANULE: u32 = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grid {
+    /// One dispatch runs the grid.
+    Whole,
+    /// Each dispatch runs the box of blocks that starts at [`Slice::origin`].
+    Sliced,
+    /// Sliced, and each block of a dispatch has its shared memory in [`Addresses::scratch`].
+    Spilled,
+}
+
+/// The push constants start with this. The first of the kernel's parameters follow it.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Header {
+    pub addresses: Addresses,
+    pub slice: Slice,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Addresses {
+    /// [`STATUS_SIZE`] bytes. The first `u32` is zero until a shader reports a fault.
+    pub status: u64,
+    /// All of the kernel's parameters, where [`Interface::reads_param_buffer`].
+    pub params: u64,
+    pub scratch: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Slice {
+    pub origin: [u32; 3],
+    pub grid: [u32; 3],
+}
+
+/// The second half takes the accesses that [`Features::valid_addresses`] turns away.
+pub const STATUS_SIZE: u64 = 128;
+
+/// What a generated shader needs from each launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Interface {
+    /// How many bytes of parameters must follow the [`Header`]; a multiple of 4.
+    pub pushed_params: u32,
+    pub reads_param_buffer: bool,
+    pub may_fault: bool,
+}
+
+const FAULTS: [Fault; 5] = [
+    Fault::Trap,
+    Fault::Assert,
+    Fault::IllegalAddress,
+    Fault::MisalignedAddress,
+    Fault::StackOverflow,
+];
+
+pub(super) fn status_of(fault: Fault) -> u32 {
+    fault as u32 + 1
+}
+
+/// Decodes the status word.
+pub fn fault_of(status: u32) -> Option<Fault> {
+    let known = FAULTS.into_iter().find(|&fault| status_of(fault) == status);
+    (status != 0).then(|| known.unwrap_or(Fault::IllegalAddress))
+}

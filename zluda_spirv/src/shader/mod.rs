@@ -1,0 +1,183 @@
+//! Compute shaders for Vulkan 1.3, with the Vulkan memory model and buffer device addresses.
+
+mod access;
+mod builtins;
+mod extended;
+mod faults;
+mod global;
+mod interface;
+mod local;
+mod params;
+mod shared;
+mod synchronization;
+
+pub use interface::{
+    Addresses, Features, Grid, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice,
+    fault_of,
+};
+
+use crate::Unsupported;
+use crate::emitter::{Emitter, Environment};
+use crate::writer::{Shape, Writer};
+use rspirv::dr::Operand;
+use rspirv::spirv::{
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
+    Word,
+};
+use rustc_hash::FxHashMap;
+use std::ffi::CStr;
+use zluda_ptx::ir::{Function, Instruction, Op};
+
+pub const ENTRY_POINT: &CStr = c"main";
+
+pub struct Shader {
+    pub words: Vec<u32>,
+    pub interface: Interface,
+}
+
+/// Takes a function that was specialised for the layout's block size, with neither
+/// `divergent_barriers` nor `barrier_count`. Recurses as deeply as its statements nest.
+pub fn generate(
+    function: &Function,
+    features: &Features,
+    layout: Layout,
+) -> Result<Shader, Unsupported> {
+    let mut code = Emitter::new(function);
+    let mut generator = Generator::new(&mut code.out, features, layout);
+    generator.begin_checks(&mut code.out);
+    code.statements(&mut generator, &function.body)?;
+    generator.end_checks(&mut code.out);
+    generator.alias_shared_views(&mut code.out);
+    let entry = generator.declare_entry_point(&mut code.out);
+    Ok(Shader {
+        words: code.out.finish(entry),
+        interface: generator.interface,
+    })
+}
+
+/// The declarations made so far. Each file of this module adds its methods.
+struct Generator<'a> {
+    features: &'a Features,
+    layout: Layout,
+    interface: Interface,
+    glsl: Word,
+    builtins: FxHashMap<BuiltIn, Word>,
+    push_constants: Option<Word>,
+    /// The block type around each shape in global memory, by whether it is read-only.
+    global_blocks: FxHashMap<(Shape, bool), Word>,
+    shared_views: Vec<(Shape, Word)>,
+    local: Option<Word>,
+    /// The variable that holds the status which this thread's checked accesses have earned.
+    pending_status: Option<Word>,
+}
+
+impl<'a> Generator<'a> {
+    fn new(out: &mut Writer, features: &'a Features, layout: Layout) -> Self {
+        out.module.set_version(1, 6);
+        out.require(Capability::Shader);
+        out.require(Capability::PhysicalStorageBufferAddresses);
+        out.require(Capability::VulkanMemoryModel);
+        out.require(Capability::VulkanMemoryModelDeviceScope);
+        out.module.memory_model(AddressingModel::PhysicalStorageBuffer64, MemoryModel::Vulkan);
+        Generator {
+            features,
+            layout,
+            interface: Interface::default(),
+            glsl: out.module.ext_inst_import("GLSL.std.450"),
+            builtins: FxHashMap::default(),
+            push_constants: None,
+            global_blocks: FxHashMap::default(),
+            shared_views: Vec::new(),
+            local: None,
+            pending_status: None,
+        }
+    }
+
+    fn declare_entry_point(&self, out: &mut Writer) -> Word {
+        let entry = out.id();
+        let name = ENTRY_POINT.to_string_lossy();
+        out.module.entry_point(ExecutionModel::GLCompute, entry, name, &out.variables);
+        // Drivers may tile a workgroup of several dimensions, but split a flat one as CUDA does.
+        let threads = self.layout.block.iter().product();
+        out.module.execution_mode(entry, ExecutionMode::LocalSize, [threads, 1, 1]);
+        let features = self.features;
+        if features.maximal_reconvergence {
+            out.require_extension("SPV_KHR_maximal_reconvergence", Capability::Shader);
+            out.module.execution_mode(entry, ExecutionMode::MaximallyReconvergesKHR, []);
+        }
+        let mut set = |widths: &[u32], capability, mode| {
+            for &width in widths {
+                out.require(capability);
+                out.module.execution_mode(entry, mode, [width]);
+            }
+        };
+        set(&features.keep_subnormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve);
+        set(&features.round_to_even, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE);
+        set(
+            &features.keep_specials,
+            Capability::SignedZeroInfNanPreserve,
+            ExecutionMode::SignedZeroInfNanPreserve,
+        );
+        entry
+    }
+}
+
+impl Environment for Generator<'_> {
+    fn emit(&mut self, code: &mut Emitter, instruction: &Instruction) -> Result<(), Unsupported> {
+        let args = code.ids(&instruction.args);
+        let out = &mut code.out;
+        let result = match instruction.op {
+            Op::Load(access) => return self.load(code, access, instruction),
+            Op::Store(access) => return self.store(code, access, instruction),
+            Op::Atomic(op, space, scope) => Some(self.atomic(code, op, space, scope, instruction)?),
+            Op::Special(special) => Some(self.special(out, special)?),
+            Op::Ballot => Some(synchronization::ballot(out, args[0])),
+            Op::Shuffle => Some(synchronization::shuffle(out, args[0], args[1])),
+            Op::Fence(scope) => {
+                synchronization::fence(out, scope);
+                None
+            }
+            Op::Barrier => {
+                synchronization::block_barrier(out);
+                None
+            }
+            Op::WarpBarrier => {
+                synchronization::warp_barrier(out);
+                None
+            }
+            Op::Trap(fault) => {
+                self.trap(out, fault);
+                None
+            }
+            op => {
+                let scalar = code.scalar(instruction.results[0]);
+                Some(self.extended(&mut code.out, op, scalar, &args)?)
+            }
+        };
+        if let Some(id) = result {
+            code.define(instruction.results[0], id);
+        }
+        Ok(())
+    }
+
+    fn keep_exact(&mut self, out: &mut Writer, result: Word) {
+        out.decorate(result, Decoration::NoContraction);
+    }
+}
+
+/// A new block type with one member, as Vulkan wants around explicitly laid out memory.
+fn block_type(out: &mut Writer, member: Word) -> Word {
+    let block = out.id();
+    out.module.type_struct_id(Some(block), [member]);
+    out.decorate(block, Decoration::Block);
+    out.module.member_decorate(block, 0, Decoration::Offset, [Operand::LiteralBit32(0)]);
+    block
+}
+
+/// A new block type around a tightly packed array.
+fn array_block_type(out: &mut Writer, element: Shape, length: u32) -> Word {
+    let array = out.array_type(element, length);
+    let stride = Operand::LiteralBit32(element.bytes());
+    out.module.decorate(array, Decoration::ArrayStride, [stride]);
+    block_type(out, array)
+}

@@ -1,0 +1,147 @@
+//! Shared memory: one array for each shape of access, all over the same bytes.
+
+use super::access::Pointer;
+use super::{Generator, Grid, Header, array_block_type};
+use crate::emitter::Emitter;
+use crate::writer::{Shape, U32, U64, Writer, ids};
+use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
+use std::mem::offset_of;
+use zluda_ptx::ir::{self, Binary, Scope, Sharing, Value};
+
+/// How many operations deep an offset is taken apart.
+const DEPTH: u32 = 4;
+
+impl Generator<'_> {
+    pub(super) fn shared_pointer(
+        &mut self,
+        code: &mut Emitter,
+        offset: Value,
+        shape: Shape,
+        sharing: Sharing,
+    ) -> Pointer {
+        let sharing = match sharing {
+            Sharing::Volatile(_) => Sharing::Volatile(Scope::Block),
+            _ => Sharing::Plain,
+        };
+        let size = self.layout.shared_size;
+        let index = divide(code, offset, shape.bytes().ilog2(), DEPTH);
+        let offset = code.id(offset);
+        let out = &mut code.out;
+        if self.layout.grid == Grid::Spilled {
+            let offset = self.check_offset(out, offset, shape, size, offset);
+            let address = self.spilled_address(out, offset);
+            return self.global_pointer(out, address, shape, sharing);
+        }
+        let index = self.check_offset(out, offset, shape, size, index);
+        let (view, member, ty) = (self.shared_view(out, shape), out.u32(0), out.ty(shape));
+        let to_element = out.pointer_type(StorageClass::Workgroup, ty);
+        let id = out.instruction(Op::AccessChain, to_element, ids(&[view, member, index]));
+        Pointer { id, shape, sharing }
+    }
+
+    fn spilled_address(&mut self, out: &mut Writer, offset: Word) -> Word {
+        let scratch = self.pushed_address(out, offset_of!(Header, addresses.scratch));
+        let slot = self.workgroup_index(out);
+        let start = out.op_with(Op::IMul, U32, slot, self.layout.shared_size.into());
+        let offset = out.op(Op::IAdd, U32, &[start, offset]);
+        let offset = out.cast(offset, U32, U64);
+        out.op(Op::IAdd, U64, &[scratch, offset])
+    }
+
+    fn shared_view(&mut self, out: &mut Writer, shape: Shape) -> Word {
+        const EXTENSION: &str = "SPV_KHR_workgroup_memory_explicit_layout";
+        if let Some(&(_, view)) = self.shared_views.iter().find(|(known, _)| *known == shape) {
+            return view;
+        }
+        out.require_extension(EXTENSION, Capability::WorkgroupMemoryExplicitLayoutKHR);
+        match shape.scalar.bits() {
+            8 => out.require(Capability::WorkgroupMemoryExplicitLayout8BitAccessKHR),
+            16 => out.require(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR),
+            _ => {}
+        }
+        let length = (self.layout.shared_size / shape.bytes()).max(1);
+        let block = array_block_type(out, shape, length);
+        let view = out.variable(StorageClass::Workgroup, block);
+        self.shared_views.push((shape, view));
+        view
+    }
+
+    pub(super) fn alias_shared_views(&self, out: &mut Writer) {
+        if self.shared_views.len() > 1 {
+            for &(_, view) in &self.shared_views {
+                out.decorate(view, Decoration::Aliased);
+            }
+        }
+    }
+}
+
+/// Divides an offset that is a multiple of `1 << shift` by that, term by term.
+///
+/// The driver multiplies the index back. After a plain shift it could no longer fold constant
+/// terms into the access, nor see that neighbouring accesses make a vector.
+fn divide(code: &mut Emitter, offset: Value, shift: u32, depth: u32) -> Word {
+    if shift == 0 {
+        return code.id(offset);
+    }
+    if let Some(constant) = code.function.constant(offset) {
+        return code.out.u32((constant as i32 >> shift) as u32);
+    }
+    match binary(code, offset).filter(|_| depth > 0) {
+        // As the whole is a multiple, one term being a multiple makes the other one too.
+        Some((op @ (Binary::Add | Binary::Sub), terms))
+            if terms.iter().any(|&term| low_zeros(code, term, DEPTH) >= shift) =>
+        {
+            let terms = terms.map(|term| divide(code, term, shift, depth - 1));
+            let op = if op == Binary::Add { Op::IAdd } else { Op::ISub };
+            code.out.op(op, U32, &terms)
+        }
+        _ => match scaled(code, offset) {
+            Some((value, factor)) if factor.trailing_zeros() >= shift => {
+                let value = code.id(value);
+                code.out.op_with(Op::IMul, U32, value, ((factor >> shift) as u32).into())
+            }
+            _ => {
+                let offset = code.id(offset);
+                code.out.op_with(Op::ShiftRightArithmetic, U32, offset, shift.into())
+            }
+        },
+    }
+}
+
+fn binary(code: &Emitter, value: Value) -> Option<(Binary, [Value; 2])> {
+    let definition = code.definition(value)?;
+    match definition.op {
+        ir::Op::Binary(op) => Some((op, [definition.args[0], definition.args[1]])),
+        _ => None,
+    }
+}
+
+/// Sees a value as another one times a constant.
+fn scaled(code: &Emitter, value: Value) -> Option<(Value, i32)> {
+    let (op, [left, right]) = binary(code, value)?;
+    let constant = code.function.constant(right)? as i32;
+    match op {
+        Binary::Mul => Some((left, constant)),
+        Binary::Shl => Some((left, 1i32.wrapping_shl(constant as u32))),
+        _ => None,
+    }
+}
+
+/// How many of a value's low bits are certainly zero.
+fn low_zeros(code: &Emitter, value: Value, depth: u32) -> u32 {
+    if let Some(constant) = code.function.constant(value) {
+        return (constant as u32).trailing_zeros();
+    }
+    if let Some((_, factor)) = scaled(code, value) {
+        return factor.trailing_zeros();
+    }
+    let Some((op, terms)) = binary(code, value).filter(|_| depth > 0) else {
+        return 0;
+    };
+    let [left, right] = terms.map(|term| low_zeros(code, term, depth - 1));
+    match op {
+        Binary::Add | Binary::Sub | Binary::Or | Binary::Xor => left.min(right),
+        Binary::And | Binary::Mul => left.max(right),
+        _ => 0,
+    }
+}

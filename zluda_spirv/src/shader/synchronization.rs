@@ -1,0 +1,53 @@
+//! Fences, barriers and subgroup operations.
+
+use crate::writer::{U32, Writer, ids};
+use rspirv::spirv::{Capability, MemorySemantics, Op, Scope, Word};
+use zluda_ptx::ir;
+
+/// Publishes earlier accesses to global and shared memory, and fetches what others published.
+/// The Vulkan memory model has nothing stronger.
+const ORDER_ALL: MemorySemantics = MemorySemantics::ACQUIRE_RELEASE
+    .union(MemorySemantics::UNIFORM_MEMORY)
+    .union(MemorySemantics::WORKGROUP_MEMORY)
+    .union(MemorySemantics::MAKE_AVAILABLE)
+    .union(MemorySemantics::MAKE_VISIBLE);
+
+pub fn scope_id(out: &mut Writer, scope: ir::Scope) -> Word {
+    out.u32(match scope {
+        ir::Scope::Block => Scope::Workgroup,
+        // Shaders have no wider scope. Host memory is allocated coherent instead.
+        ir::Scope::Device | ir::Scope::System => Scope::Device,
+    } as u32)
+}
+
+pub fn fence(out: &mut Writer, scope: ir::Scope) {
+    let operands = [scope_id(out, scope), out.u32(ORDER_ALL.bits())];
+    out.effect(Op::MemoryBarrier, ids(&operands));
+}
+
+pub fn block_barrier(out: &mut Writer) {
+    barrier(out, Scope::Workgroup);
+}
+
+pub fn warp_barrier(out: &mut Writer) {
+    out.require(Capability::GroupNonUniform);
+    barrier(out, Scope::Subgroup);
+}
+
+fn barrier(out: &mut Writer, scope: Scope) {
+    let (scope, semantics) = (out.u32(scope as u32), out.u32(ORDER_ALL.bits()));
+    out.effect(Op::ControlBarrier, ids(&[scope, scope, semantics]));
+}
+
+pub fn ballot(out: &mut Writer, predicate: Word) -> Word {
+    out.require(Capability::GroupNonUniformBallot);
+    let scope = out.u32(Scope::Subgroup as u32);
+    let words = out.op(Op::GroupNonUniformBallot, U32.times(4), &[scope, predicate]);
+    out.extract(U32, words, 0)
+}
+
+pub fn shuffle(out: &mut Writer, value: Word, lane: Word) -> Word {
+    out.require(Capability::GroupNonUniformShuffle);
+    let scope = out.u32(Scope::Subgroup as u32);
+    out.op(Op::GroupNonUniformShuffle, U32, &[scope, value, lane])
+}

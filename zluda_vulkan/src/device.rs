@@ -1,0 +1,58 @@
+//! The device as core sees it.
+
+use crate::{adapter::Adapter, gpu::Gpu, memory::Block, probe, program::Program, queue::Queue};
+use crate::{timestamp::Timestamps, transfer::Transfers};
+use once_cell::sync::OnceCell;
+use std::sync::Arc;
+use zluda_hal::{self as hal, DeviceInfo, Error, MemoryKind, Result};
+use zluda_ptx::{Kernel, Target};
+
+pub struct Device {
+    gpu: Arc<Gpu>,
+    transfers: Arc<Transfers>,
+    timestamps: Arc<Timestamps>,
+    target: OnceCell<Target>,
+}
+
+impl Device {
+    pub fn open(adapter: Adapter) -> Result<Self> {
+        let gpu = Gpu::new(adapter)?;
+        // Nothing works without host memory, and only trying tells whether the driver can share it.
+        Block::new(&gpu, MemoryKind::Host, 64 << 10).map_err(|error| {
+            Error::Backend(format!("its driver cannot share addresses with the host ({error})"))
+        })?;
+        Ok(Device {
+            transfers: Arc::new(Transfers::new(&gpu)),
+            timestamps: Arc::new(Timestamps::new(&gpu)),
+            target: OnceCell::new(),
+            gpu,
+        })
+    }
+
+    fn queue(&self) -> Result<Queue> {
+        Queue::new(&self.gpu, &self.transfers)
+    }
+}
+
+impl hal::Device for Device {
+    fn info(&self) -> &DeviceInfo {
+        &self.gpu.info
+    }
+
+    fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Arc<dyn hal::Memory>> {
+        Ok(Arc::new(Block::new(&self.gpu, kind, size)?))
+    }
+
+    fn create_queue(&self) -> Result<Arc<dyn hal::Queue>> {
+        Ok(Arc::new(self.queue()?))
+    }
+
+    fn create_timestamp(&self) -> Result<Arc<dyn hal::Timestamp>> {
+        Ok(Arc::new(self.timestamps.create()?))
+    }
+
+    fn create_program(&self, kernel: Arc<Kernel>) -> Result<Arc<dyn hal::Program>> {
+        let target = self.target.get_or_try_init(|| probe::target(&self.gpu, &self.queue()?))?;
+        Ok(Arc::new(Program::new(&self.gpu, kernel, *target)))
+    }
+}

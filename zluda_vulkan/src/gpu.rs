@@ -1,0 +1,145 @@
+//! The logical device, which every other object of the backend holds.
+
+use crate::adapter::{Adapter, Warps};
+use crate::{exit, instance::Instance, lanes::Lanes};
+use ash::{ext, prelude::VkResult, vk};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
+use zluda_hal::{DeviceInfo, Error, Fault, Result};
+use zluda_spirv::shader::Features;
+
+/// Vulkan does not say why it lost a device. A page fault is the usual cause.
+const LOST: Error = Error::Fault(Fault::IllegalAddress);
+
+pub struct Gpu {
+    pub raw: ash::Device,
+    pub host_import: ext::external_memory_host::DeviceFn,
+    pub conditional: Option<ext::conditional_rendering::DeviceFn>,
+    pub lanes: Lanes,
+    /// Push constants alone; shared by all pipelines.
+    pub layout: vk::PipelineLayout,
+    pub info: DeviceInfo,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub max_allocation: u64,
+    /// Above `max_allocation` only if buffers can be pieced together.
+    pub max_buffer: u64,
+    pub features: Features,
+    pub warps: Warps,
+    /// Whether the atomic `FAdd` exists, by space (global, shared) and type (`F32`, `F64`).
+    pub float_atomics: [[bool; 2]; 2],
+    lost: AtomicBool,
+    _instance: Arc<Instance>,
+}
+
+impl Gpu {
+    pub fn new(adapter: Adapter) -> Result<Arc<Self>> {
+        let lacks = |what| Error::Backend(format!("its driver lacks {what}; try a newer one"));
+        if adapter.properties.api_version < vk::API_VERSION_1_3 {
+            return Err(lacks("Vulkan 1.3"));
+        }
+        let extensions = adapter.extensions();
+        let names = extensions.choose().map_err(lacks)?;
+        let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let enabled = adapter.features(&extensions).choose().map_err(lacks)?;
+        let (family, queues) = adapter.queue_family().ok_or_else(|| lacks("a compute queue"))?;
+        let (details, limits) = (adapter.details(&extensions), adapter.properties.limits);
+
+        let priorities = vec![1.0; queues.queue_count.min(Lanes::MAX) as usize];
+        let queue_info = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&priorities)];
+        let mut linked = enabled;
+        let mut chain = linked.chain(&extensions);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queue_info)
+            .enabled_extension_names(&names)
+            .push_next(&mut chain);
+        let instance = &adapter.instance.raw;
+        // SAFETY: everything asked for is on offer.
+        let raw = unsafe { instance.create_device(adapter.raw, &info, None) }.map_err(translate)?;
+
+        let sparse = enabled.core.sparse_binding != 0
+            && queues.queue_flags.contains(vk::QueueFlags::SPARSE_BINDING);
+        let max_buffer = details.v13.max_buffer_size;
+        let max_allocation = details.v11.max_memory_allocation_size.min(max_buffer);
+        let max_sparse = if sparse { limits.sparse_address_space_size } else { 0 };
+        let atomics = enabled.float_atomics;
+        let mut gpu = Gpu {
+            host_import: ext::external_memory_host::Device::new(instance, &raw).fp().clone(),
+            conditional: (enabled.conditional.conditional_rendering != 0)
+                .then(|| ext::conditional_rendering::Device::new(instance, &raw).fp().clone()),
+            lanes: Lanes::new(&raw, family, priorities.len() as u32),
+            layout: vk::PipelineLayout::null(),
+            info: adapter.info(&details),
+            limits,
+            memory: adapter.memory(),
+            max_allocation,
+            max_buffer: max_sparse.clamp(max_allocation, max_buffer),
+            features: adapter.shader_features(&details, &enabled),
+            warps: details.warps(&enabled),
+            float_atomics: [
+                [atomics.shader_buffer_float32_atomic_add, atomics.shader_buffer_float64_atomic_add],
+                [atomics.shader_shared_float32_atomic_add, atomics.shader_shared_float64_atomic_add],
+            ]
+            .map(|space| space.map(|supported| supported != 0)),
+            lost: AtomicBool::new(false),
+            _instance: adapter.instance,
+            raw,
+        };
+        gpu.layout = gpu.create_layout()?;
+        Ok(Arc::new(gpu))
+    }
+
+    fn create_layout(&self) -> Result<vk::PipelineLayout> {
+        let ranges = [vk::PushConstantRange::default()
+            .stage_flags(vk::ShaderStageFlags::COMPUTE)
+            .size(self.features.push_constant_size)];
+        let info = vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&ranges);
+        // SAFETY: the range is within the device's limit.
+        self.call(|raw| unsafe { raw.create_pipeline_layout(&info, None) })
+    }
+
+    /// Makes a call that can fail, unless the device is lost or the process is exiting.
+    pub fn call<T>(&self, call: impl FnOnce(&ash::Device) -> VkResult<T>) -> Result<T> {
+        self.check()?;
+        call(&self.raw).map_err(|error| {
+            if error == vk::Result::ERROR_DEVICE_LOST {
+                self.lost.store(true, Ordering::Relaxed);
+            }
+            translate(error)
+        })
+    }
+
+    pub fn check(&self) -> Result<()> {
+        exit::check()?;
+        if self.lost.load(Ordering::Relaxed) { Err(LOST) } else { Ok(()) }
+    }
+
+    /// Destroys objects, unless the process is exiting and the driver may be gone.
+    pub fn destroy(&self, destroy: impl FnOnce(&ash::Device)) {
+        if !exit::has_begun() {
+            destroy(&self.raw);
+        }
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: every child holds a reference, so none is left and no work is pending.
+        self.destroy(|raw| unsafe {
+            raw.destroy_pipeline_layout(self.layout, None);
+            raw.destroy_device(None);
+        });
+    }
+}
+
+fn translate(error: vk::Result) -> Error {
+    match error {
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY
+        | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+        | vk::Result::ERROR_TOO_MANY_OBJECTS => Error::OutOfMemory,
+        vk::Result::ERROR_DEVICE_LOST => LOST,
+        _ => Error::Backend(format!("Vulkan reports {error:?}")),
+    }
+}

@@ -1,0 +1,30 @@
+//! The device's few Vulkan queues. One of our queues borrows one while it has work in flight.
+
+use ash::vk;
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+pub struct Lanes {
+    pub family: u32,
+    lanes: Mutex<Vec<Lane>>,
+}
+
+/// Each clone counts as a user.
+pub type Lane = Arc<Mutex<vk::Queue>>;
+
+impl Lanes {
+    pub const MAX: u32 = 8;
+
+    pub fn new(device: &ash::Device, family: u32, count: u32) -> Self {
+        // SAFETY: the device was created with that many queues of the family.
+        let lane = |index| Arc::new(Mutex::new(unsafe { device.get_device_queue(family, index) }));
+        Lanes { family, lanes: Mutex::new((0..count).map(lane).collect()) }
+    }
+
+    /// The lane with the fewest users.
+    pub fn borrow(&self) -> Lane {
+        let lanes = self.lanes.lock();
+        let quietest = lanes.iter().min_by_key(|lane| Arc::strong_count(lane));
+        quietest.expect("a family has a queue").clone()
+    }
+}

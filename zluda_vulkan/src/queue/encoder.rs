@@ -1,0 +1,197 @@
+//! Records a batch of work into a command buffer, each command after the one before.
+
+use super::backlog::Work;
+use super::buffers::{Buffers, SCRATCH_SIZE};
+use crate::{gpu::Gpu, pipeline::Pipeline};
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use std::{mem::offset_of, ops::Range};
+use zluda_spirv::shader::{Grid, Header, Slice};
+
+/// Some drivers hold the size of a copy or fill in 32 bits.
+const MAX_TRANSFER: u64 = 1 << 30;
+
+/// A stage, and how it uses memory.
+#[derive(Clone, Copy)]
+struct Use(Stage, Access);
+
+const COMPUTE: Use = Use(
+    Stage::COMPUTE_SHADER,
+    Access::from_raw(Access::SHADER_READ.as_raw() | Access::SHADER_WRITE.as_raw()),
+);
+const TRANSFER: Use = Use(
+    Stage::TRANSFER,
+    Access::from_raw(Access::TRANSFER_READ.as_raw() | Access::TRANSFER_WRITE.as_raw()),
+);
+const CONDITION: Use = Use(Stage::CONDITIONAL_RENDERING_EXT, Access::CONDITIONAL_RENDERING_READ_EXT);
+const HOST: Use = Use(Stage::HOST, Access::HOST_READ);
+
+impl Use {
+    fn and(self, other: Use) -> Use {
+        Use(self.0 | other.0, self.1 | other.1)
+    }
+}
+
+pub struct Encoder<'a> {
+    gpu: &'a Gpu,
+    buffers: &'a Buffers,
+    commands: vk::CommandBuffer,
+    bound: vk::Pipeline,
+    /// The last command, unless a barrier already follows it.
+    unordered: Option<Use>,
+    /// Whether an earlier launch may have faulted without the host knowing yet.
+    at_risk: bool,
+}
+
+impl<'a> Encoder<'a> {
+    /// # Safety
+    /// `commands` is recording, and nothing else uses its pool while the encoder lives.
+    pub unsafe fn new(
+        gpu: &'a Gpu,
+        buffers: &'a Buffers,
+        commands: vk::CommandBuffer,
+        at_risk: bool,
+    ) -> Self {
+        let bound = vk::Pipeline::null();
+        Encoder { gpu, buffers, commands, bound, unordered: None, at_risk }
+    }
+
+    pub fn record(&mut self, work: &Work, params: &[u8]) {
+        let (device, commands) = (&self.gpu.raw, self.commands);
+        match *work {
+            Work::Dispatch { ref pipeline, grid } => self.launch(pipeline, grid, params),
+            Work::Copy { from, to, region } => {
+                self.order(TRANSFER);
+                for part in parts(0..region.size) {
+                    let region = vk::BufferCopy {
+                        src_offset: region.src_offset + part.start,
+                        dst_offset: region.dst_offset + part.start,
+                        size: part.end - part.start,
+                    };
+                    // SAFETY: core checked the ranges, and they do not overlap.
+                    unsafe { device.cmd_copy_buffer(commands, from, to, &[region]) };
+                }
+            }
+            Work::Fill { to, ref range, pattern } => {
+                self.order(TRANSFER);
+                for Range { start, end } in parts(range.clone()) {
+                    // SAFETY: core checked the range, and it is aligned.
+                    unsafe { device.cmd_fill_buffer(commands, to, start, end - start, pattern) };
+                }
+            }
+            // SAFETY: the query's last use has completed.
+            Work::Timestamp { query, .. } => unsafe {
+                device.reset_query_pool(query.pool, query.index, 1);
+                device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, query.pool, query.index);
+            },
+            Work::Await(..) => {}
+        }
+    }
+
+    /// Orders the batch before whatever comes next, on the device or the host.
+    pub fn finish(mut self) {
+        self.order(self.launch_use().and(TRANSFER).and(HOST));
+    }
+
+    fn order(&mut self, next: Use) {
+        let Some(last) = self.unordered.replace(next) else {
+            return;
+        };
+        let writes = last.1 & (Access::SHADER_WRITE | Access::TRANSFER_WRITE);
+        let barrier = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(next.1)];
+        let (device, flags) = (&self.gpu.raw, vk::DependencyFlags::empty());
+        // SAFETY: the queue has these stages, and the accesses belong to them.
+        unsafe { device.cmd_pipeline_barrier(self.commands, last.0, next.0, flags, &barrier, &[], &[]) };
+    }
+
+    fn launch_use(&self) -> Use {
+        match self.gpu.conditional {
+            Some(_) if self.at_risk => COMPUTE.and(CONDITION),
+            _ => COMPUTE,
+        }
+    }
+
+    fn launch(&mut self, pipeline: &Pipeline, grid: [u32; 3], params: &[u8]) {
+        let (device, commands) = (&self.gpu.raw, self.commands);
+        let interface = pipeline.interface;
+        if let Some(buffer) = self.buffers.params.get().filter(|_| interface.reads_param_buffer) {
+            self.order(TRANSFER);
+            // SAFETY: the size is a multiple of 4, and within the command's and the buffer's limits.
+            unsafe { device.cmd_update_buffer(commands, buffer.raw, 0, params) };
+        }
+        self.order(self.launch_use());
+        if self.bound == vk::Pipeline::null() {
+            let addresses = self.buffers.addresses();
+            self.push(0, bytemuck::bytes_of(&Header { addresses, ..Header::default() }));
+        }
+        if self.bound != pipeline.raw {
+            self.bound = pipeline.raw;
+            // SAFETY: the pipeline outlives the batch.
+            unsafe { device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.bound) };
+        }
+        self.push(size_of::<Header>(), &params[..interface.pushed_params as usize]);
+        self.unless_faulted(|encoder| match pipeline.layout.grid {
+            Grid::Whole => encoder.dispatch(grid),
+            Grid::Sliced => encoder.dispatch_slices(grid, None),
+            Grid::Spilled => {
+                let slots = SCRATCH_SIZE / u64::from(pipeline.layout.shared_size);
+                encoder.dispatch_slices(grid, Some(slots as u32));
+            }
+        });
+        self.at_risk |= interface.may_fault;
+    }
+
+    /// Has the device skip the dispatches if the status word is set by then.
+    fn unless_faulted(&mut self, dispatch: impl FnOnce(&mut Self)) {
+        let (gpu, status) = (self.gpu, self.buffers.status.get().filter(|_| self.at_risk));
+        let (Some(conditional), Some(status)) = (&gpu.conditional, status) else {
+            return dispatch(self);
+        };
+        let info = vk::ConditionalRenderingBeginInfoEXT::default()
+            .buffer(status.raw)
+            .flags(vk::ConditionalRenderingFlagsEXT::INVERTED);
+        // SAFETY: the extension is enabled, and the buffer was made for this.
+        unsafe { (conditional.cmd_begin_conditional_rendering_ext)(self.commands, &info) };
+        dispatch(self);
+        // SAFETY: it was begun above.
+        unsafe { (conditional.cmd_end_conditional_rendering_ext)(self.commands) };
+    }
+
+    /// Covers the grid with boxes that the device accepts. With `slots`, a box has that many blocks
+    /// at most, and waits until the one before has left the scratch memory.
+    fn dispatch_slices(&mut self, grid: [u32; 3], slots: Option<u32>) {
+        let limits = self.gpu.limits.max_compute_work_group_count;
+        let mut room = slots.unwrap_or(u32::MAX);
+        let step = [0, 1, 2].map(|axis| {
+            let step = grid[axis].min(limits[axis]).min(room);
+            room /= step;
+            step
+        });
+        let starts = |axis: usize| (0..grid[axis]).step_by(step[axis] as usize);
+        let rows = starts(2).flat_map(|z| starts(1).map(move |y| (y, z)));
+        for origin in rows.flat_map(|(y, z)| starts(0).map(move |x| [x, y, z])) {
+            if slots.is_some() && origin != [0; 3] {
+                self.order(COMPUTE);
+            }
+            self.push(offset_of!(Header, slice), bytemuck::bytes_of(&Slice { origin, grid }));
+            self.dispatch([0, 1, 2].map(|axis| step[axis].min(grid[axis] - origin[axis])));
+        }
+    }
+
+    fn dispatch(&self, [x, y, z]: [u32; 3]) {
+        // SAFETY: a pipeline is bound, its constants are pushed, and the size is within the limits.
+        unsafe { self.gpu.raw.cmd_dispatch(self.commands, x, y, z) };
+    }
+
+    fn push(&self, offset: usize, bytes: &[u8]) {
+        let (gpu, stage) = (self.gpu, vk::ShaderStageFlags::COMPUTE);
+        if !bytes.is_empty() {
+            // SAFETY: the generator kept the range aligned and inside the layout.
+            unsafe { gpu.raw.cmd_push_constants(self.commands, gpu.layout, stage, offset as u32, bytes) };
+        }
+    }
+}
+
+fn parts(range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    let end = range.end;
+    range.step_by(MAX_TRANSFER as usize).map(move |start| start..end.min(start + MAX_TRANSFER))
+}

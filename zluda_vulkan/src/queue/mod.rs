@@ -1,0 +1,96 @@
+//! A queue is a backlog on the host that drains, in batches, into a Vulkan queue.
+//!
+//! A command for an idle queue goes out at once, on the caller's thread. Others gather in the
+//! backlog until the queue's worker thread, or any thread that asks about progress, sends them.
+//! What could hold a Vulkan queue for an unknown time never enters one: it stays at the front of
+//! the backlog until the worker has dealt with it.
+
+mod backlog;
+mod buffers;
+mod encoder;
+mod sender;
+mod timeline;
+mod worker;
+
+pub use backlog::Work;
+
+use crate::{gpu::Gpu, ours, program::Program, timestamp::Timestamp, transfer::Transfers};
+use backlog::{Hold, Step};
+use once_cell::sync::OnceCell;
+use std::sync::Arc;
+use timeline::Timeline;
+use worker::Worker;
+use zluda_hal::{Command, Point, Result};
+
+pub struct Queue {
+    timeline: Arc<Timeline>,
+    transfers: Arc<Transfers>,
+    worker: OnceCell<Worker>,
+}
+
+impl Queue {
+    pub fn new(gpu: &Arc<Gpu>, transfers: &Arc<Transfers>) -> Result<Self> {
+        Ok(Queue {
+            timeline: Arc::new(Timeline::new(gpu)?),
+            transfers: transfers.clone(),
+            worker: OnceCell::new(),
+        })
+    }
+
+    /// Enqueues work for the device. `params` is the whole parameter space of a dispatch.
+    pub fn run(&self, work: Work, params: &[u8]) -> Result<u64> {
+        if let Work::Dispatch { pipeline, .. } = &work {
+            self.timeline.buffers.prepare(pipeline)?;
+        }
+        self.push(Step::Work(work), params)
+    }
+
+    fn push(&self, step: Step, params: &[u8]) -> Result<u64> {
+        self.worker.get_or_try_init(|| Worker::start(&self.timeline))?;
+        Ok(self.timeline.push(step, params))
+    }
+
+    fn wait_for(&self, point: Point) -> Step {
+        let other = &ours::<Queue>(&*point.queue).timeline;
+        if !Arc::ptr_eq(&other.gpu, &self.timeline.gpu) {
+            return Step::Hold(Some(Hold::OtherDevice(other.clone(), point.count)));
+        }
+        // Once the other queue has sent that work, the device can do the waiting.
+        other.poll(point.count);
+        Step::Work(Work::Await(other.clone(), point.count))
+    }
+}
+
+impl zluda_hal::Queue for Queue {
+    fn submit(&self, command: Command<'_>) -> Result<u64> {
+        let (work, params) = match command {
+            Command::Launch(launch) => {
+                let pipeline = ours::<Program>(&**launch.program).pipeline(&launch)?;
+                return self.run(Work::Dispatch { pipeline, grid: launch.grid }, launch.params);
+            }
+            Command::Wait(point) => return self.push(self.wait_for(point), &[]),
+            Command::Host(function) => return self.push(Step::Hold(Some(Hold::Function(function))), &[]),
+            Command::Timestamp(timestamp) => {
+                let query = ours::<Timestamp>(&**timestamp).query;
+                return self.run(Work::Timestamp { query, _owner: timestamp.clone() }, &[]);
+            }
+            Command::Copy(transfer) => self.transfers.copy(transfer)?,
+            Command::Fill(fill) => self.transfers.fill(fill)?,
+        };
+        self.run(work, bytemuck::bytes_of(&params))
+    }
+
+    fn submitted(&self) -> u64 {
+        self.timeline.mark_last()
+    }
+
+    fn reached(&self, count: u64) -> Result<bool> {
+        let reached = self.timeline.poll(count);
+        self.timeline.health().map(|()| reached)
+    }
+
+    fn wait(&self, count: u64) -> Result<()> {
+        self.timeline.wait(count, timeline::CALLER_SPIN);
+        self.timeline.health()
+    }
+}

@@ -1,0 +1,207 @@
+//! Forms batches, sends them to Vulkan, and keeps them until they have finished.
+
+use super::backlog::{Backlog, MAX_PARAMS, Step, Work};
+use super::{buffers::Buffers, encoder::Encoder};
+use crate::{gpu::Gpu, lanes::Lane};
+use ash::vk;
+use std::{collections::VecDeque, sync::Arc};
+use zluda_hal::Result;
+
+/// Sending a batch costs as much as several launches. While this many are in flight the backlog
+/// grows, so batches get longer just when the device is the bottleneck.
+const MAX_IN_FLIGHT: usize = 8;
+const MAX_BATCH: usize = 256;
+const MAX_AWAITS: usize = 8;
+
+pub struct Sender {
+    gpu: Arc<Gpu>,
+    /// The same one for as long as anything is in flight, which keeps the batches in order.
+    lane: Option<Lane>,
+    pool: vk::CommandPool,
+    spare: Vec<vk::CommandBuffer>,
+    in_flight: VecDeque<Batch>,
+    /// The work of the batches in flight and then of the gathered one, with its parameters' size.
+    work: VecDeque<(Work, usize)>,
+    gathered: usize,
+    params: Vec<u8>,
+}
+
+struct Batch {
+    commands: vk::CommandBuffer,
+    last: u64,
+    length: usize,
+    may_fault: bool,
+}
+
+impl Sender {
+    pub fn new(gpu: &Arc<Gpu>) -> Self {
+        Sender {
+            gpu: gpu.clone(),
+            lane: None,
+            pool: vk::CommandPool::null(),
+            spare: Vec::new(),
+            in_flight: VecDeque::new(),
+            work: VecDeque::new(),
+            gathered: 0,
+            params: Vec::new(),
+        }
+    }
+
+    /// The last count of the oldest batch in flight.
+    pub fn oldest(&self) -> Option<u64> {
+        self.in_flight.front().map(|batch| batch.last)
+    }
+
+    /// Lets go of the batches up to that count.
+    pub fn retire(&mut self, count: u64) {
+        while let Some(batch) = self.in_flight.pop_front_if(|batch| batch.last <= count) {
+            self.work.drain(..batch.length);
+            self.spare.push(batch.commands);
+        }
+        if self.in_flight.is_empty() {
+            self.lane = None;
+        }
+    }
+
+    fn at_risk(&self) -> bool {
+        self.in_flight.iter().any(|batch| batch.may_fault)
+    }
+
+    /// Takes from the backlog what can go out now as one batch. Returns whether there is any.
+    pub fn gather(&mut self, backlog: &mut Backlog) -> bool {
+        if self.in_flight.len() == MAX_IN_FLIGHT {
+            return false;
+        }
+        let (mut at_risk, mut only_awaits) = (self.at_risk(), true);
+        while let Some(Step::Work(work)) = backlog.front().map(|entry| &entry.step) {
+            let fits = match work {
+                // A batch waits before it starts. Waiting only for work that has been sent keeps
+                // a held queue from holding a lane.
+                Work::Await(other, count) => {
+                    other.completed() >= *count
+                        || only_awaits && self.gathered < MAX_AWAITS && other.sent() >= *count
+                }
+                // Nothing may run after a fault, and the device can skip only dispatches.
+                Work::Dispatch { .. } => !at_risk || self.gpu.conditional.is_some(),
+                Work::Copy { .. } | Work::Fill { .. } => !at_risk,
+                Work::Timestamp { .. } => true,
+            };
+            if !fits {
+                break;
+            }
+            at_risk |= work.may_fault();
+            only_awaits &= matches!(work, Work::Await(..));
+            if self.take(backlog) || self.gathered == MAX_BATCH || self.params.len() > MAX_PARAMS {
+                break;
+            }
+        }
+        self.gathered > 0
+    }
+
+    /// Moves the work at the backlog's front to the batch. Returns whether the batch ends there.
+    fn take(&mut self, backlog: &mut Backlog) -> bool {
+        let Some(entry) = backlog.pop(&mut self.params) else {
+            return true;
+        };
+        if let Step::Work(work) = entry.step {
+            self.work.push_back((work, entry.param_bytes));
+            self.gathered += 1;
+        }
+        entry.ends_batch
+    }
+
+    /// Sends the gathered batch, which sets the semaphore to `last` when it has finished.
+    pub fn send(&mut self, buffers: &Buffers, semaphore: vk::Semaphore, last: u64) -> Result<()> {
+        let first = self.work.len() - self.gathered;
+        let sent = self.record(buffers, first).and_then(|commands| {
+            self.submit(commands, first, semaphore, last)?;
+            self.spare.pop();
+            let may_fault = self.work.range(first..).any(|(work, _)| work.may_fault());
+            self.in_flight.push_back(Batch { commands, last, length: self.gathered, may_fault });
+            Ok(())
+        });
+        self.gathered = 0;
+        self.params.clear();
+        sent.inspect_err(|_| self.work.truncate(first))
+    }
+
+    /// Makes all that batches need at once, so that no later one allocates.
+    fn prepare(&mut self) -> Result<()> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
+            .queue_family_index(self.gpu.lanes.family);
+        // SAFETY: the device has queues of that family.
+        self.pool = self.gpu.call(|device| unsafe { device.create_command_pool(&info, None) })?;
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(self.pool)
+            .command_buffer_count(MAX_IN_FLIGHT as u32);
+        // SAFETY: `&mut self` guards the pool.
+        self.spare = self.gpu.call(|device| unsafe { device.allocate_command_buffers(&info) })?;
+        self.in_flight.reserve(MAX_IN_FLIGHT);
+        self.work.reserve(MAX_IN_FLIGHT * MAX_BATCH);
+        self.params.reserve(2 * MAX_PARAMS);
+        Ok(())
+    }
+
+    fn record(&mut self, buffers: &Buffers, first: usize) -> Result<vk::CommandBuffer> {
+        if self.pool == vk::CommandPool::null() {
+            self.prepare()?;
+        }
+        let commands = *self.spare.last().expect("a batch is gathered only when there is room");
+        let info = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: a spare command buffer is not pending, and `&mut self` guards its pool.
+        self.gpu.call(|device| unsafe {
+            device.begin_command_buffer(commands, &info)?;
+            let mut encoder = Encoder::new(&self.gpu, buffers, commands, self.at_risk());
+            let mut params = &self.params[..];
+            for (work, size) in self.work.range(first..) {
+                encoder.record(work, &params[..*size]);
+                params = &params[*size..];
+            }
+            encoder.finish();
+            device.end_command_buffer(commands)
+        })?;
+        Ok(commands)
+    }
+
+    fn submit(
+        &mut self,
+        commands: vk::CommandBuffer,
+        first: usize,
+        semaphore: vk::Semaphore,
+        last: u64,
+    ) -> Result<()> {
+        let (mut others, mut counts) = ([vk::Semaphore::null(); MAX_AWAITS], [0; MAX_AWAITS]);
+        let mut awaits = 0;
+        for (work, _) in self.work.range(first..).take(MAX_AWAITS) {
+            if let Work::Await(other, count) = work
+                && other.completed() < *count
+            {
+                (others[awaits], counts[awaits]) = (other.semaphore, *count);
+                awaits += 1;
+            }
+        }
+        let stages = [vk::PipelineStageFlags::ALL_COMMANDS; MAX_AWAITS];
+        let (commands, semaphore, last) = ([commands], [semaphore], [last]);
+        let mut values = vk::TimelineSemaphoreSubmitInfo::default()
+            .wait_semaphore_values(&counts[..awaits])
+            .signal_semaphore_values(&last);
+        let info = [vk::SubmitInfo::default()
+            .wait_semaphores(&others[..awaits])
+            .wait_dst_stage_mask(&stages[..awaits])
+            .command_buffers(&commands)
+            .signal_semaphores(&semaphore)
+            .push_next(&mut values)];
+        let queue = self.lane.get_or_insert_with(|| self.gpu.lanes.borrow()).lock();
+        // SAFETY: the queue is locked, and `self.work` keeps what the batch uses.
+        self.gpu.call(|device| unsafe { device.queue_submit(*queue, &info, vk::Fence::null()) })
+    }
+}
+
+impl Drop for Sender {
+    fn drop(&mut self) {
+        // SAFETY: a queue is dropped only when it is idle.
+        self.gpu.destroy(|device| unsafe { device.destroy_command_pool(self.pool, None) });
+    }
+}

@@ -1,0 +1,266 @@
+//! The state that a queue's callers and its worker share: what has been sent, and what is done.
+//!
+//! `sender` is locked before `backlog`, and no lock of one timeline is taken under another's.
+
+use super::backlog::{Backlog, Hold, Step, Work};
+use super::{buffers::Buffers, sender::Sender};
+use crate::{exit, gpu::Gpu};
+use ash::vk;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+use zluda_hal::{Error, Result};
+
+/// A blocking wait wakes tens of microseconds late, so a wait polls for this long first.
+pub const CALLER_SPIN: Duration = Duration::from_millis(10);
+
+/// A blocking wait is cut into slices, between which it notices that the process is exiting.
+const WAIT_SLICE: Duration = Duration::from_millis(50);
+
+/// A queue that makes no room in this time may be held for good, so the backlog grows instead.
+const ROOM_PATIENCE: Duration = Duration::from_millis(20);
+
+pub struct Timeline {
+    pub gpu: Arc<Gpu>,
+    /// Holds the last count of the last batch that finished.
+    pub semaphore: vk::Semaphore,
+    pub backlog: Mutex<Backlog>,
+    /// The backlog has work for a sleeping worker.
+    pub arrived: Condvar,
+    /// `sent` has grown.
+    advanced: Condvar,
+    sender: Mutex<Sender>,
+    pub buffers: Buffers,
+    /// Every command up to this count has completed, or will without the host's help.
+    sent: AtomicU64,
+    completed: AtomicU64,
+    failure: OnceLock<Error>,
+}
+
+/// Why no more can be sent.
+pub enum Obstacle {
+    Empty,
+    /// This count must complete first.
+    InFlight(u64),
+    /// Another queue must send this count first.
+    Unsent(Arc<Timeline>, u64),
+    /// The next command is a [`Hold`], and all before it have completed.
+    Hold,
+}
+
+impl Timeline {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        Ok(Timeline {
+            // SAFETY: timeline semaphores are enabled.
+            semaphore: gpu.call(|device| unsafe { device.create_semaphore(&info, None) })?,
+            gpu: gpu.clone(),
+            backlog: Mutex::default(),
+            arrived: Condvar::new(),
+            advanced: Condvar::new(),
+            sender: Mutex::new(Sender::new(gpu)),
+            buffers: Buffers::new(gpu),
+            sent: AtomicU64::new(0),
+            completed: AtomicU64::new(0),
+            failure: OnceLock::new(),
+        })
+    }
+
+    pub fn sent(&self) -> u64 {
+        self.sent.load(Ordering::Acquire)
+    }
+
+    pub fn completed(&self) -> u64 {
+        self.completed.load(Ordering::Acquire)
+    }
+
+    pub fn health(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+    }
+
+    pub fn push(&self, step: Step, params: &[u8]) -> u64 {
+        // These two are nearly always followed by the work that they are about, and would only
+        // delay it by going out alone.
+        let urgent = match &step {
+            Step::Work(Work::Await(other, count)) => other.completed() >= *count,
+            Step::Work(Work::Timestamp { .. }) | Step::Hold(_) => false,
+            Step::Work(_) => true,
+        };
+        let mut backlog = self.backlog.lock();
+        self.make_room(&mut backlog);
+        let count = backlog.push(step, params);
+        if urgent && self.completed() + 1 == count {
+            MutexGuard::unlocked(&mut backlog, || self.advance());
+        }
+        if backlog.front().is_some() && std::mem::take(&mut backlog.worker_asleep) {
+            drop(backlog);
+            self.arrived.notify_one();
+        }
+        count
+    }
+
+    fn make_room(&self, backlog: &mut MutexGuard<Backlog>) {
+        while backlog.is_full() && backlog.stalled_at != Some(backlog.taken()) {
+            if self.advanced.wait_for(backlog, ROOM_PATIENCE).timed_out() {
+                backlog.stalled_at = Some(backlog.taken());
+            }
+        }
+    }
+
+    /// Gives the last count, which someone means to wait for.
+    pub fn mark_last(&self) -> u64 {
+        let mut backlog = self.backlog.lock();
+        let count = backlog.submitted();
+        backlog.mark(count);
+        count
+    }
+
+    /// Helps the queue along, and tells whether that count has completed.
+    pub fn poll(&self, count: u64) -> bool {
+        if self.completed() < count {
+            if self.sent() < count {
+                self.backlog.lock().mark(count);
+            }
+            self.advance();
+        }
+        self.completed() >= count
+    }
+
+    pub fn wait(&self, count: u64, spin: Duration) {
+        let start = Instant::now();
+        while self.completed() < count {
+            match exit::postpone().map(|_driver| self.poll(count)) {
+                Ok(true) => return,
+                Ok(false) => {}
+                Err(error) => return self.fail(error),
+            }
+            // An emulated device needs the processor itself.
+            if !self.gpu.info.emulated && start.elapsed() < spin {
+                std::thread::yield_now();
+            } else if self.sent() < count {
+                self.wait_until_sent(count);
+            } else {
+                self.sleep_until_signalled(count);
+            }
+        }
+    }
+
+    pub fn wait_until_sent(&self, count: u64) {
+        self.advanced.wait_while(&mut self.backlog.lock(), |_| self.sent() < count);
+    }
+
+    /// May return early. Errors show when the semaphore is next read.
+    fn sleep_until_signalled(&self, count: u64) {
+        let (semaphore, value) = ([self.semaphore], [count]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphore).values(&value);
+        // A command that completed on the host never shows in the semaphore.
+        if self.completed() < count
+            && let Ok(_driver) = exit::postpone()
+        {
+            // SAFETY: the semaphore is this device's.
+            _ = self.gpu.call(|device| unsafe { device.wait_semaphores(&info, WAIT_SLICE.as_nanos() as u64) });
+        }
+    }
+
+    /// Notes what has finished, and sends all that can be sent.
+    pub fn advance(&self) -> Obstacle {
+        let mut sender = self.sender.lock();
+        loop {
+            self.retire(&mut sender);
+            let mut backlog = self.backlog.lock();
+            let oldest = sender.oldest();
+            if oldest.is_none() {
+                self.skip(&mut backlog);
+            }
+            if self.failure.get().is_none() && sender.gather(&mut backlog) {
+                let last = backlog.taken();
+                drop(backlog);
+                match sender.send(&self.buffers, self.semaphore, last) {
+                    Ok(()) => self.announce(&self.backlog.lock(), last),
+                    Err(error) => self.fail(error),
+                }
+                continue;
+            }
+            return match (backlog.front().map(|entry| &entry.step), oldest) {
+                (None, _) if self.sent() == backlog.taken() => Obstacle::Empty,
+                (_, Some(oldest)) => Obstacle::InFlight(oldest),
+                (Some(Step::Work(Work::Await(other, count))), _) => Obstacle::Unsent(other.clone(), *count),
+                (Some(Step::Hold(_)), _) => Obstacle::Hold,
+                _ => Obstacle::Empty,
+            };
+        }
+    }
+
+    fn retire(&self, sender: &mut Sender) {
+        let Some(oldest) = sender.oldest() else {
+            return;
+        };
+        // SAFETY: the semaphore is this device's.
+        let value = self.gpu.call(|device| match unsafe { device.get_semaphore_counter_value(self.semaphore) } {
+            // How NVIDIA's driver releases the waiters of a lost device.
+            Ok(u64::MAX) => Err(vk::Result::ERROR_DEVICE_LOST),
+            result => result,
+        });
+        let finished = value.unwrap_or_else(|error| {
+            self.fail(error);
+            self.sent()
+        });
+        if finished >= oldest {
+            if let Some(fault) = self.buffers.fault() {
+                self.fail(Error::Fault(fault));
+            }
+            sender.retire(finished);
+            self.completed.store(finished, Ordering::Release);
+        }
+    }
+
+    /// With nothing in flight, completes the commands that need no device: waits that are over,
+    /// and all work after a failure.
+    fn skip(&self, backlog: &mut Backlog) {
+        let failed = self.failure.get().is_some();
+        while let Some(Step::Work(work)) = backlog.front().map(|entry| &entry.step)
+            && (failed || matches!(work, Work::Await(other, count) if other.completed() >= *count))
+        {
+            backlog.pop(&mut Vec::new());
+        }
+        self.complete_taken(backlog);
+    }
+
+    fn complete_taken(&self, backlog: &Backlog) {
+        if self.completed() < backlog.taken() {
+            self.completed.store(backlog.taken(), Ordering::Release);
+            self.announce(backlog, backlog.taken());
+        }
+    }
+
+    /// Takes the locked backlog, so that no waiter can miss the news.
+    fn announce(&self, _locked: &Backlog, sent: u64) {
+        self.sent.store(sent, Ordering::Release);
+        self.advanced.notify_all();
+    }
+
+    /// Carries out the hold that [`Obstacle::Hold`] reported. Only the worker calls this.
+    pub fn pass_hold(&self, pass: impl FnOnce(Hold)) {
+        let hold = self.backlog.lock().begin_hold();
+        if let Some(hold) = hold {
+            pass(hold);
+            let _sender = self.sender.lock();
+            let mut backlog = self.backlog.lock();
+            backlog.pop(&mut Vec::new());
+            self.complete_taken(&backlog);
+        }
+    }
+}
+
+impl Drop for Timeline {
+    fn drop(&mut self) {
+        // SAFETY: the queue is idle, and a batch that waits for the semaphore holds a reference.
+        self.gpu.destroy(|device| unsafe { device.destroy_semaphore(self.semaphore, None) });
+    }
+}
