@@ -100,8 +100,12 @@ impl<'a> Emitter<'a> {
     fn join(&mut self, label: Word, results: &[Value], edges: &[(Word, Vec<Word>)]) {
         self.out.begin_block(label);
         for (index, &result) in results.iter().enumerate() {
-            let pairs = edges.iter().flat_map(|(from, values)| [values[index], *from]);
-            let phi = self.out.op(Op::Phi, self.scalar(result), &pairs.collect::<Vec<_>>());
+            let pairs = edges
+                .iter()
+                .flat_map(|(from, values)| [values[index], *from]);
+            let phi = self
+                .out
+                .op(Op::Phi, self.scalar(result), &pairs.collect::<Vec<_>>());
             self.define(result, phi);
         }
     }
@@ -148,7 +152,8 @@ impl<'a> Emitter<'a> {
         let next = self.phi_inputs(&repeated.next);
         self.out.extend_phis(phis, &next);
         let again = self.id(repeated.repeat);
-        self.out.effect(Op::BranchConditional, ids(&[again, header, merge]));
+        self.out
+            .effect(Op::BranchConditional, ids(&[again, header, merge]));
 
         // The latch is the only way out, so the body's values dominate what follows.
         self.out.begin_block(merge);

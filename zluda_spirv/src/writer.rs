@@ -33,7 +33,10 @@ impl Scalar {
     }
 
     pub fn times(self, count: u32) -> Shape {
-        Shape { scalar: self, count }
+        Shape {
+            scalar: self,
+            count,
+        }
     }
 }
 
@@ -139,7 +142,10 @@ impl Writer {
 
     pub fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
         let declare = || self.module.type_pointer(None, class, pointee);
-        *self.pointers.entry((class, pointee)).or_insert_with(declare)
+        *self
+            .pointers
+            .entry((class, pointee))
+            .or_insert_with(declare)
     }
 
     /// A new type, distinct from all others so that it can have its own layout.
@@ -271,7 +277,12 @@ impl Writer {
         ];
         let mut module = self.module.module();
         module.functions.push(dr::Function {
-            def: Some(dr::Instruction::new(Op::Function, Some(void), Some(function), operands)),
+            def: Some(dr::Instruction::new(
+                Op::Function,
+                Some(void),
+                Some(function),
+                operands,
+            )),
             end: Some(dr::Instruction::new(Op::FunctionEnd, None, None, vec![])),
             parameters: Vec::new(),
             blocks: self.blocks,

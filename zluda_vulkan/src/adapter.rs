@@ -45,7 +45,12 @@ impl Adapter {
             let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
             let name = properties.device_name_as_c_str().unwrap_or_default();
             let name = name.to_string_lossy().into_owned();
-            Adapter { instance: instance.clone(), raw, name, properties }
+            Adapter {
+                instance: instance.clone(),
+                raw,
+                name,
+                properties,
+            }
         };
         let devices = devices.map_err(|_| Unavailable::Absent(NO_DRIVER.into()))?;
         Ok(devices.into_iter().map(describe).collect())
@@ -61,9 +66,15 @@ impl Adapter {
 
     pub fn extensions(&self) -> Extensions {
         // SAFETY: the device is this instance's.
-        let offered = unsafe { self.instance.raw.enumerate_device_extension_properties(self.raw) };
+        let offered = unsafe {
+            self.instance
+                .raw
+                .enumerate_device_extension_properties(self.raw)
+        };
         let offered = offered.unwrap_or_default();
-        let names = offered.iter().flat_map(|each| each.extension_name_as_c_str());
+        let names = offered
+            .iter()
+            .flat_map(|each| each.extension_name_as_c_str());
         Extensions(names.map(CStr::to_owned).collect())
     }
 
@@ -71,7 +82,11 @@ impl Adapter {
         let mut features = FeatureSet::default();
         let mut chain = features.chain(extensions);
         // SAFETY: the chain holds only structures that the device knows.
-        unsafe { self.instance.raw.get_physical_device_features2(self.raw, &mut chain) };
+        unsafe {
+            self.instance
+                .raw
+                .get_physical_device_features2(self.raw, &mut chain)
+        };
         features.core = chain.features;
         features
     }
@@ -92,20 +107,31 @@ impl Adapter {
             chain = chain.push_next(&mut details.amd);
         }
         // SAFETY: the chain holds only structures that the device knows.
-        unsafe { self.instance.raw.get_physical_device_properties2(self.raw, &mut chain) };
+        unsafe {
+            self.instance
+                .raw
+                .get_physical_device_properties2(self.raw, &mut chain)
+        };
         details
     }
 
     pub fn memory(&self) -> vk::PhysicalDeviceMemoryProperties {
         // SAFETY: the device is this instance's.
-        unsafe { self.instance.raw.get_physical_device_memory_properties(self.raw) }
+        unsafe {
+            self.instance
+                .raw
+                .get_physical_device_memory_properties(self.raw)
+        }
     }
 
     /// A family that computes and keeps time. One without graphics runs its queues side by side.
     pub fn queue_family(&self) -> Option<(u32, vk::QueueFamilyProperties)> {
         // SAFETY: the device is this instance's.
-        let families =
-            unsafe { self.instance.raw.get_physical_device_queue_family_properties(self.raw) };
+        let families = unsafe {
+            self.instance
+                .raw
+                .get_physical_device_queue_family_properties(self.raw)
+        };
         (0..)
             .zip(families)
             .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
@@ -117,12 +143,19 @@ impl Adapter {
         let memory = self.memory();
         let heaps = memory.memory_heaps_as_slice().iter();
         let local = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-        let counts = [details.nvidia.shader_sm_count, details.amd.active_compute_unit_count];
+        let counts = [
+            details.nvidia.shader_sm_count,
+            details.amd.active_compute_unit_count,
+        ];
         let multiprocessors = counts.into_iter().find(|&count| count > 0);
         DeviceInfo {
             name: self.name.clone(),
             uuid: details.v11.device_uuid,
-            pci_address: [details.pci.pci_domain, details.pci.pci_bus, details.pci.pci_device],
+            pci_address: [
+                details.pci.pci_domain,
+                details.pci.pci_bus,
+                details.pci.pci_device,
+            ],
             total_memory: local.map(|heap| heap.size).max().unwrap_or_default(),
             multiprocessors: multiprocessors.unwrap_or(DEFAULT_MULTIPROCESSORS),
             clock_khz: CLOCK_KHZ,
@@ -142,8 +175,8 @@ impl Adapter {
         let widths = |supported: [vk::Bool32; 3], independence| {
             let all = [16, 32, 64].into_iter().zip(supported);
             let widths: Vec<u32> = all.filter(|each| each.1 != 0).map(|each| each.0).collect();
-            let allowed = widths.len() == 3
-                || independence == vk::ShaderFloatControlsIndependence::ALL;
+            let allowed =
+                widths.len() == 3 || independence == vk::ShaderFloatControlsIndependence::ALL;
             if allowed { widths } else { Vec::new() }
         };
         let subnormals = [

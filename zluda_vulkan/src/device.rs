@@ -19,7 +19,9 @@ impl Device {
         let gpu = Gpu::new(adapter)?;
         // Nothing works without host memory, and only trying tells whether the driver can share it.
         Block::new(&gpu, MemoryKind::Host, 64 << 10).map_err(|error| {
-            Error::Backend(format!("its driver cannot share addresses with the host ({error})"))
+            Error::Backend(format!(
+                "its driver cannot share addresses with the host ({error})"
+            ))
         })?;
         Ok(Device {
             transfers: Arc::new(Transfers::new(&gpu)),
@@ -52,7 +54,9 @@ impl hal::Device for Device {
     }
 
     fn create_program(&self, kernel: Arc<Kernel>) -> Result<Arc<dyn hal::Program>> {
-        let target = self.target.get_or_try_init(|| probe::target(&self.gpu, &self.queue()?))?;
+        let target = self
+            .target
+            .get_or_try_init(|| probe::target(&self.gpu, &self.queue()?))?;
         Ok(Arc::new(Program::new(&self.gpu, kernel, *target)))
     }
 }

@@ -3,8 +3,8 @@
 use crate::adapter::{Adapter, Warps};
 use crate::{exit, instance::Instance, lanes::Lanes};
 use ash::{ext, prelude::VkResult, vk};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use zluda_hal::{DeviceInfo, Error, Fault, Result};
 use zluda_spirv::shader::Features;
 
@@ -42,7 +42,9 @@ impl Gpu {
         let names = extensions.choose().map_err(lacks)?;
         let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         let enabled = adapter.features(&extensions).choose().map_err(lacks)?;
-        let (family, queues) = adapter.queue_family().ok_or_else(|| lacks("a compute queue"))?;
+        let (family, queues) = adapter
+            .queue_family()
+            .ok_or_else(|| lacks("a compute queue"))?;
         let (details, limits) = (adapter.details(&extensions), adapter.properties.limits);
 
         let priorities = vec![1.0; queues.queue_count.min(Lanes::MAX) as usize];
@@ -63,12 +65,21 @@ impl Gpu {
             && queues.queue_flags.contains(vk::QueueFlags::SPARSE_BINDING);
         let max_buffer = details.v13.max_buffer_size;
         let max_allocation = details.v11.max_memory_allocation_size.min(max_buffer);
-        let max_sparse = if sparse { limits.sparse_address_space_size } else { 0 };
+        let max_sparse = if sparse {
+            limits.sparse_address_space_size
+        } else {
+            0
+        };
         let atomics = enabled.float_atomics;
         let mut gpu = Gpu {
-            host_import: ext::external_memory_host::Device::new(instance, &raw).fp().clone(),
-            conditional: (enabled.conditional.conditional_rendering != 0)
-                .then(|| ext::conditional_rendering::Device::new(instance, &raw).fp().clone()),
+            host_import: ext::external_memory_host::Device::new(instance, &raw)
+                .fp()
+                .clone(),
+            conditional: (enabled.conditional.conditional_rendering != 0).then(|| {
+                ext::conditional_rendering::Device::new(instance, &raw)
+                    .fp()
+                    .clone()
+            }),
             lanes: Lanes::new(&raw, family, priorities.len() as u32),
             layout: vk::PipelineLayout::null(),
             info: adapter.info(&details),
@@ -79,8 +90,14 @@ impl Gpu {
             features: adapter.shader_features(&details, &enabled),
             warps: details.warps(&enabled),
             float_atomics: [
-                [atomics.shader_buffer_float32_atomic_add, atomics.shader_buffer_float64_atomic_add],
-                [atomics.shader_shared_float32_atomic_add, atomics.shader_shared_float64_atomic_add],
+                [
+                    atomics.shader_buffer_float32_atomic_add,
+                    atomics.shader_buffer_float64_atomic_add,
+                ],
+                [
+                    atomics.shader_shared_float32_atomic_add,
+                    atomics.shader_shared_float64_atomic_add,
+                ],
             ]
             .map(|space| space.map(|supported| supported != 0)),
             lost: AtomicBool::new(false),
@@ -113,7 +130,11 @@ impl Gpu {
 
     pub fn check(&self) -> Result<()> {
         exit::check()?;
-        if self.lost.load(Ordering::Relaxed) { Err(LOST) } else { Ok(()) }
+        if self.lost.load(Ordering::Relaxed) {
+            Err(LOST)
+        } else {
+            Ok(())
+        }
     }
 
     /// Destroys objects, unless the process is exiting and the driver may be gone.

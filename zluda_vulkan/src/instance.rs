@@ -16,9 +16,11 @@ impl Instance {
     pub fn new() -> Result<Arc<Self>, Unavailable> {
         static LOADER: OnceCell<ash::Entry> = OnceCell::new();
         // SAFETY: the system's loader is sound to load, and the static keeps it loaded.
-        let loader = LOADER.get_or_try_init(|| unsafe { ash::Entry::load() }).map_err(|error| {
-            Unavailable::Absent(format!("{error}; install the Vulkan loader (libvulkan1)"))
-        })?;
+        let loader = LOADER
+            .get_or_try_init(|| unsafe { ash::Entry::load() })
+            .map_err(|error| {
+                Unavailable::Absent(format!("{error}; install the Vulkan loader (libvulkan1)"))
+            })?;
         let application = vk::ApplicationInfo::default()
             .engine_name(c"zluda")
             .api_version(vk::API_VERSION_1_3);
@@ -26,8 +28,12 @@ impl Instance {
         // SAFETY: `info` is complete.
         match unsafe { loader.create_instance(&info, None) } {
             Ok(raw) => Ok(Arc::new(Instance { raw })),
-            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => Err(Unavailable::Absent(NO_DRIVER.into())),
-            Err(error) => Err(Unavailable::Unusable(format!("Vulkan does not start: {error:?}"))),
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
+                Err(Unavailable::Absent(NO_DRIVER.into()))
+            }
+            Err(error) => Err(Unavailable::Unusable(format!(
+                "Vulkan does not start: {error:?}"
+            ))),
         }
     }
 }

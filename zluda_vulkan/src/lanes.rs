@@ -16,9 +16,15 @@ impl Lanes {
     pub const MAX: u32 = 8;
 
     pub fn new(device: &ash::Device, family: u32, count: u32) -> Self {
-        // SAFETY: the device was created with that many queues of the family.
-        let lane = |index| Arc::new(Mutex::new(unsafe { device.get_device_queue(family, index) }));
-        Lanes { family, lanes: Mutex::new((0..count).map(lane).collect()) }
+        let lane = |index| {
+            // SAFETY: the device was created with that many queues of the family.
+            let queue = unsafe { device.get_device_queue(family, index) };
+            Arc::new(Mutex::new(queue))
+        };
+        Lanes {
+            family,
+            lanes: Mutex::new((0..count).map(lane).collect()),
+        }
     }
 
     /// The lane with the fewest users.

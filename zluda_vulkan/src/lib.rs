@@ -49,5 +49,7 @@ pub fn open() -> Result<Vec<Arc<dyn zluda_hal::Device>>, Unavailable> {
 
 /// Recovers our type behind a trait object.
 fn ours<T: Any>(object: &dyn Any) -> &T {
-    object.downcast_ref().expect("core gives a backend only that backend's objects")
+    object
+        .downcast_ref()
+        .expect("core gives a backend only that backend's objects")
 }

@@ -38,11 +38,14 @@ impl Pipeline {
         if gpu.warps == Warps::OnRequest {
             stage = stage.push_next(&mut warp_size);
         }
-        let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(gpu.layout)];
+        let info = [vk::ComputePipelineCreateInfo::default()
+            .stage(stage)
+            .layout(gpu.layout)];
         let created = gpu.call(|device| {
             let cache = vk::PipelineCache::null();
             // SAFETY: as above.
-            unsafe { device.create_compute_pipelines(cache, &info, None) }.map_err(|failed| failed.1)
+            unsafe { device.create_compute_pipelines(cache, &info, None) }
+                .map_err(|failed| failed.1)
         });
         // SAFETY: a pipeline does not need its module.
         gpu.destroy(|device| unsafe { device.destroy_shader_module(module, None) });
@@ -62,6 +65,7 @@ impl Pipeline {
 impl Drop for Pipeline {
     fn drop(&mut self) {
         // SAFETY: queued work holds a reference, so there is none.
-        self.gpu.destroy(|device| unsafe { device.destroy_pipeline(self.raw, None) });
+        self.gpu
+            .destroy(|device| unsafe { device.destroy_pipeline(self.raw, None) });
     }
 }

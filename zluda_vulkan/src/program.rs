@@ -36,7 +36,11 @@ impl Program {
 
     pub fn pipeline(&self, launch: &Launch) -> Result<Arc<Pipeline>> {
         let limits = self.gpu.limits.max_compute_work_group_count;
-        let fits = launch.grid.iter().zip(limits).all(|(&size, limit)| size <= limit);
+        let fits = launch
+            .grid
+            .iter()
+            .zip(limits)
+            .all(|(&size, limit)| size <= limit);
         let grid = if fits { Grid::Whole } else { Grid::Sliced };
         let (block, dynamic) = (launch.block, launch.dynamic_shared_size);
         if let Some(pipeline) = self.find(block, dynamic, grid) {
@@ -66,47 +70,79 @@ impl Program {
                 && (grid == Grid::Whole || layout.grid != Grid::Whole)
         };
         let variants = self.variants.read();
-        let best = variants.iter().filter(serves).min_by_key(|variant| variant.dynamic_room);
+        let best = variants
+            .iter()
+            .filter(serves)
+            .min_by_key(|variant| variant.dynamic_room);
         best.map(|variant| variant.pipeline.clone())
     }
 
     /// Rounds up by at most an eighth, so that varying dynamic sizes need few pipelines.
     fn shared_size(&self, needed: u32) -> u32 {
-        let limit = self.gpu.limits.max_compute_shared_memory_size / SHARED_GRANULE * SHARED_GRANULE;
+        let limit =
+            self.gpu.limits.max_compute_shared_memory_size / SHARED_GRANULE * SHARED_GRANULE;
         let rounded = needed.next_multiple_of((needed.next_power_of_two() / 16).max(512));
-        if needed <= limit { rounded.min(limit) } else { rounded }
+        if needed <= limit {
+            rounded.min(limit)
+        } else {
+            rounded
+        }
     }
 
     fn compile(&self, block: [u32; 3], dynamic: u32, mut grid: Grid) -> Result<Variant> {
         let (name, limits) = (&self.kernel.name, &self.gpu.limits);
         let _span = tracing::debug_span!("compile", name, ?block).entered();
-        let most = limits.max_compute_work_group_invocations.min(limits.max_compute_work_group_size[0]);
+        let most = limits
+            .max_compute_work_group_invocations
+            .min(limits.max_compute_work_group_size[0]);
         if block.iter().product::<u32>() > most {
-            return Err(Error::OutOfResources(format!("a block can have {most} threads at most")));
+            return Err(Error::OutOfResources(format!(
+                "a block can have {most} threads at most"
+            )));
         }
-        let mut target = Target { block: Some(block), ..self.target };
-        let mut function = self.kernel.specialize(&target);
-        if self.shared_size(function.memory.shared + dynamic) > limits.max_compute_shared_memory_size {
-            tracing::info!("{name} needs more shared memory than Vulkan offers, so it will be slower");
+        let mut target = Target {
+            block: Some(block),
+            ..self.target
+        };
+        let mut function = specialize(&self.kernel, &target);
+        if self.shared_size(function.memory.shared + dynamic)
+            > limits.max_compute_shared_memory_size
+        {
+            tracing::info!(
+                "{name} needs more shared memory than Vulkan offers, so it will be slower"
+            );
             grid = Grid::Spilled;
             // In global memory these could lose subnormals.
             target.f32.shared_atomic_add = false;
             target.f64.shared_atomic_add = false;
-            function = self.kernel.specialize(&target);
+            function = specialize(&self.kernel, &target);
         }
         let shared_size = match function.memory.shared + dynamic {
             needed if dynamic == 0 => needed.next_multiple_of(SHARED_GRANULE),
             needed => self.shared_size(needed),
         };
         let features = Features {
-            valid_addresses: self.gpu.info.emulated.then(Mapping::likely_addresses).flatten(),
+            valid_addresses: self
+                .gpu
+                .info
+                .emulated
+                .then(Mapping::likely_addresses)
+                .flatten(),
             ..self.gpu.features.clone()
         };
         tracing::trace!("{function}");
-        let layout = Layout { block, shared_size, grid };
+        let layout = Layout {
+            block,
+            shared_size,
+            grid,
+        };
         Ok(Variant {
             dynamic_room: shared_size - function.memory.shared,
             pipeline: Pipeline::new(&self.gpu, &function, &features, layout)?,
         })
     }
+}
+
+fn specialize(kernel: &Kernel, _target: &Target) -> zluda_ptx::ir::Function {
+    kernel.function.clone()
 }

@@ -32,22 +32,32 @@ pub struct Timestamp {
 
 impl Timestamps {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        Timestamps { gpu: gpu.clone(), slots: Mutex::default() }
+        Timestamps {
+            gpu: gpu.clone(),
+            slots: Mutex::default(),
+        }
     }
 
     pub fn create(self: &Arc<Self>) -> Result<Timestamp> {
         let mut slots = self.slots.lock();
         loop {
             if let Some(query) = slots.free.pop() {
-                return Ok(Timestamp { owner: self.clone(), query });
+                return Ok(Timestamp {
+                    owner: self.clone(),
+                    query,
+                });
             }
             let info = vk::QueryPoolCreateInfo::default()
                 .query_type(vk::QueryType::TIMESTAMP)
                 .query_count(POOL_SIZE);
             // SAFETY: `info` is complete.
-            let pool = self.gpu.call(|raw| unsafe { raw.create_query_pool(&info, None) })?;
+            let pool = self
+                .gpu
+                .call(|raw| unsafe { raw.create_query_pool(&info, None) })?;
             slots.pools.push(pool);
-            slots.free.extend((0..POOL_SIZE).map(|index| Query { pool, index }));
+            slots
+                .free
+                .extend((0..POOL_SIZE).map(|index| Query { pool, index }));
         }
     }
 }
@@ -56,7 +66,8 @@ impl Drop for Timestamps {
     fn drop(&mut self) {
         for &pool in &self.slots.get_mut().pools {
             // SAFETY: pending commands hold their timestamps, which hold us.
-            self.gpu.destroy(|raw| unsafe { raw.destroy_query_pool(pool, None) });
+            self.gpu
+                .destroy(|raw| unsafe { raw.destroy_query_pool(pool, None) });
         }
     }
 }

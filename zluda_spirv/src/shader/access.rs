@@ -29,7 +29,9 @@ impl Generator<'_> {
         let elements = match access.space {
             Space::Param => self.load_params(code, address, shape),
             Space::Local => self.load_local(code, address, shape),
-            space => self.pointer(code, space, address, shape, access.sharing)?.load(&mut code.out),
+            space => self
+                .pointer(code, space, address, shape, access.sharing)?
+                .load(&mut code.out),
         };
         for (&result, element) in results.iter().zip(elements) {
             let id = code.out.cast(element, shape.scalar, code.scalar(result));
@@ -80,7 +82,14 @@ impl Generator<'_> {
             Scalar::Float(64) => out.require_extension(FLOAT_ADD, Capability::AtomicFloat64AddEXT),
             _ => {}
         }
-        let scope = scope_id(out, if space == Space::Shared { Scope::Block } else { scope });
+        let scope = scope_id(
+            out,
+            if space == Space::Shared {
+                Scope::Block
+            } else {
+                scope
+            },
+        );
         let relaxed = out.u32(MemorySemantics::RELAXED.bits());
         let mut operands = vec![pointer.id, scope, relaxed];
         if op == Atomic::CompareExchange {
@@ -146,7 +155,9 @@ impl Pointer {
         if count == 1 {
             return vec![loaded];
         }
-        (0..count).map(|index| out.extract(scalar, loaded, index)).collect()
+        (0..count)
+            .map(|index| out.extract(scalar, loaded, index))
+            .collect()
     }
 
     pub fn store(self, out: &mut Writer, elements: &[Word]) {

@@ -9,7 +9,11 @@ use std::mem::offset_of;
 use zluda_ptx::ir::{Axis, Special};
 
 impl Generator<'_> {
-    pub(super) fn special(&mut self, out: &mut Writer, special: Special) -> Result<Word, Unsupported> {
+    pub(super) fn special(
+        &mut self,
+        out: &mut Writer,
+        special: Special,
+    ) -> Result<Word, Unsupported> {
         let whole = self.layout.grid == Grid::Whole;
         let component = |start: usize, axis: Axis| start as u32 + 4 * axis as u32;
         Ok(match special {
@@ -63,7 +67,8 @@ impl Generator<'_> {
         let variable = *self.builtins.entry(name).or_insert_with(|| {
             let ty = out.ty(U32.times(3));
             let variable = out.variable(StorageClass::Input, ty);
-            out.module.decorate(variable, Decoration::BuiltIn, [Operand::BuiltIn(name)]);
+            out.module
+                .decorate(variable, Decoration::BuiltIn, [Operand::BuiltIn(name)]);
             variable
         });
         let vector = out.op(Op::Load, U32.times(3), &[variable]);
@@ -72,7 +77,8 @@ impl Generator<'_> {
 
     fn nanoseconds(&self, out: &mut Writer) -> Result<Word, Unsupported> {
         const F64: Scalar = Scalar::Float(64);
-        let missing = Unsupported("the kernel reads a clock, and the device lacks shaderDeviceClock");
+        let missing =
+            Unsupported("the kernel reads a clock, and the device lacks shaderDeviceClock");
         let period = self.features.clock_nanoseconds.ok_or(missing)?;
         let ticks = read_clock(out, Scope::Device);
         if period.fract() == 0.0 {

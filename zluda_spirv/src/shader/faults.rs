@@ -18,7 +18,8 @@ impl Generator<'_> {
         self.interface.may_fault = true;
         let address = self.status_address(out);
         let sharing = Sharing::Volatile(Scope::System);
-        self.global_pointer(out, address, U32.into(), sharing).store(out, &[status]);
+        self.global_pointer(out, address, U32.into(), sharing)
+            .store(out, &[status]);
     }
 
     fn status_address(&mut self, out: &mut Writer) -> Word {
@@ -75,14 +76,27 @@ impl Generator<'_> {
 }
 
 /// Notes a failure in the variable, and returns whether there was one.
-fn check(out: &mut Writer, variable: Word, scalar: Scalar, offset: Word, shape: Shape, size: u64) -> Word {
+fn check(
+    out: &mut Writer,
+    variable: Word,
+    scalar: Scalar,
+    offset: Word,
+    shape: Shape,
+    size: u64,
+) -> Word {
     let bytes = u64::from(shape.bytes());
-    let (limit, zero) = (out.constant(scalar, size / bytes * bytes), out.constant(scalar, 0));
+    let (limit, zero) = (
+        out.constant(scalar, size / bytes * bytes),
+        out.constant(scalar, 0),
+    );
     let outside = out.op(Op::UGreaterThanEqual, Scalar::Bool, &[offset, limit]);
     let excess = out.op_with(Op::BitwiseAnd, scalar, offset, bytes - 1);
     let misaligned = out.op(Op::INotEqual, Scalar::Bool, &[excess, zero]);
     let mut status = out.op(Op::Load, U32, &[variable]);
-    for (failed, fault) in [(outside, Fault::IllegalAddress), (misaligned, Fault::MisalignedAddress)] {
+    for (failed, fault) in [
+        (outside, Fault::IllegalAddress),
+        (misaligned, Fault::MisalignedAddress),
+    ] {
         let code = out.u32(status_of(fault));
         status = out.op(Op::Select, U32, &[failed, code, status]);
     }

@@ -23,13 +23,17 @@ impl Generator<'_> {
         let ty = out.ty(shape);
         let read_only = sharing == Sharing::ReadOnly;
         // Only a member of a block can be marked read-only.
-        let block = *self.global_blocks.entry((shape, read_only)).or_insert_with(|| {
-            let block = block_type(out, ty);
-            if read_only {
-                out.module.member_decorate(block, 0, Decoration::NonWritable, []);
-            }
-            block
-        });
+        let block = *self
+            .global_blocks
+            .entry((shape, read_only))
+            .or_insert_with(|| {
+                let block = block_type(out, ty);
+                if read_only {
+                    out.module
+                        .member_decorate(block, 0, Decoration::NonWritable, []);
+                }
+                block
+            });
         let [to_block, to_member] = [block, ty].map(|pointee| out.pointer_type(CLASS, pointee));
         let base = out.instruction(Op::ConvertUToPtr, to_block, ids(&[address]));
         let member = out.u32(0);

@@ -15,7 +15,12 @@ struct Place {
 }
 
 impl Generator<'_> {
-    pub(super) fn load_local(&mut self, code: &mut Emitter, offset: Value, shape: Shape) -> Vec<Word> {
+    pub(super) fn load_local(
+        &mut self,
+        code: &mut Emitter,
+        offset: Value,
+        shape: Shape,
+    ) -> Vec<Word> {
         let place = self.local_place(code, offset, shape);
         let (out, bits) = (&mut code.out, shape.scalar.bits());
         let element = |number| {
@@ -53,7 +58,12 @@ impl Generator<'_> {
                 let high = out.cast(high, U64, U32);
                 place.store(out, start + 32, high);
             } else if bits < 32 {
-                let operands = [place.load(out, start), word, place.bit(out, start), out.u32(bits)];
+                let operands = [
+                    place.load(out, start),
+                    word,
+                    place.bit(out, start),
+                    out.u32(bits),
+                ];
                 word = out.op(Op::BitFieldInsert, U32, &operands);
             }
             place.store(out, start, word);

@@ -78,7 +78,10 @@ impl<'a> Generator<'a> {
         out.require(Capability::PhysicalStorageBufferAddresses);
         out.require(Capability::VulkanMemoryModel);
         out.require(Capability::VulkanMemoryModelDeviceScope);
-        out.module.memory_model(AddressingModel::PhysicalStorageBuffer64, MemoryModel::Vulkan);
+        out.module.memory_model(
+            AddressingModel::PhysicalStorageBuffer64,
+            MemoryModel::Vulkan,
+        );
         Generator {
             features,
             layout,
@@ -96,14 +99,17 @@ impl<'a> Generator<'a> {
     fn declare_entry_point(&self, out: &mut Writer) -> Word {
         let entry = out.id();
         let name = ENTRY_POINT.to_string_lossy();
-        out.module.entry_point(ExecutionModel::GLCompute, entry, name, &out.variables);
+        out.module
+            .entry_point(ExecutionModel::GLCompute, entry, name, &out.variables);
         // Drivers may tile a workgroup of several dimensions, but split a flat one as CUDA does.
         let threads = self.layout.block.iter().product();
-        out.module.execution_mode(entry, ExecutionMode::LocalSize, [threads, 1, 1]);
+        out.module
+            .execution_mode(entry, ExecutionMode::LocalSize, [threads, 1, 1]);
         let features = self.features;
         if features.maximal_reconvergence {
             out.require_extension("SPV_KHR_maximal_reconvergence", Capability::Shader);
-            out.module.execution_mode(entry, ExecutionMode::MaximallyReconvergesKHR, []);
+            out.module
+                .execution_mode(entry, ExecutionMode::MaximallyReconvergesKHR, []);
         }
         let mut set = |widths: &[u32], capability, mode| {
             for &width in widths {
@@ -111,8 +117,16 @@ impl<'a> Generator<'a> {
                 out.module.execution_mode(entry, mode, [width]);
             }
         };
-        set(&features.keep_subnormals, Capability::DenormPreserve, ExecutionMode::DenormPreserve);
-        set(&features.round_to_even, Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE);
+        set(
+            &features.keep_subnormals,
+            Capability::DenormPreserve,
+            ExecutionMode::DenormPreserve,
+        );
+        set(
+            &features.round_to_even,
+            Capability::RoundingModeRTE,
+            ExecutionMode::RoundingModeRTE,
+        );
         set(
             &features.keep_specials,
             Capability::SignedZeroInfNanPreserve,
@@ -129,7 +143,9 @@ impl Environment for Generator<'_> {
         let result = match instruction.op {
             Op::Load(access) => return self.load(code, access, instruction),
             Op::Store(access) => return self.store(code, access, instruction),
-            Op::Atomic(op, space, scope) => Some(self.atomic(code, op, space, scope, instruction)?),
+            Op::Atomic(op, space, scope) => {
+                Some(self.atomic(code, op, space, scope, instruction)?)
+            }
             Op::Special(special) => Some(self.special(out, special)?),
             Op::Ballot => Some(synchronization::ballot(out, args[0])),
             Op::Shuffle => Some(synchronization::shuffle(out, args[0], args[1])),
@@ -170,7 +186,8 @@ fn block_type(out: &mut Writer, member: Word) -> Word {
     let block = out.id();
     out.module.type_struct_id(Some(block), [member]);
     out.decorate(block, Decoration::Block);
-    out.module.member_decorate(block, 0, Decoration::Offset, [Operand::LiteralBit32(0)]);
+    out.module
+        .member_decorate(block, 0, Decoration::Offset, [Operand::LiteralBit32(0)]);
     block
 }
 
@@ -178,6 +195,7 @@ fn block_type(out: &mut Writer, member: Word) -> Word {
 fn array_block_type(out: &mut Writer, element: Shape, length: u32) -> Word {
     let array = out.array_type(element, length);
     let stride = Operand::LiteralBit32(element.bytes());
-    out.module.decorate(array, Decoration::ArrayStride, [stride]);
+    out.module
+        .decorate(array, Decoration::ArrayStride, [stride]);
     block_type(out, array)
 }

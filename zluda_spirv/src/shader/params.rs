@@ -10,7 +10,12 @@ use zluda_ptx::ir::{Sharing, Value};
 const HEADER_SIZE: u32 = size_of::<Header>() as u32;
 
 impl Generator<'_> {
-    pub(super) fn load_params(&mut self, code: &mut Emitter, offset: Value, shape: Shape) -> Vec<Word> {
+    pub(super) fn load_params(
+        &mut self,
+        code: &mut Emitter,
+        offset: Value,
+        shape: Shape,
+    ) -> Vec<Word> {
         // Vulkan allows no index into push constants that differs between threads.
         let room = u64::from(self.features.push_constant_size - HEADER_SIZE);
         match code.function.constant(offset) {
@@ -32,7 +37,12 @@ impl Generator<'_> {
         (start..end).step_by(size).map(element).collect()
     }
 
-    fn load_buffered_params(&mut self, code: &mut Emitter, offset: Value, shape: Shape) -> Vec<Word> {
+    fn load_buffered_params(
+        &mut self,
+        code: &mut Emitter,
+        offset: Value,
+        shape: Shape,
+    ) -> Vec<Word> {
         self.interface.reads_param_buffer = true;
         let size = code.function.memory.param.next_multiple_of(4);
         let offset = code.id(offset);
@@ -41,7 +51,8 @@ impl Generator<'_> {
         let offset = out.cast(offset, U32, U64);
         let buffer = self.pushed_address(out, offset_of!(Header, addresses.params));
         let address = out.op(Op::IAdd, U64, &[buffer, offset]);
-        self.global_pointer(out, address, shape, Sharing::ReadOnly).load(out)
+        self.global_pointer(out, address, shape, Sharing::ReadOnly)
+            .load(out)
     }
 
     /// The word at that byte offset in the push constants.

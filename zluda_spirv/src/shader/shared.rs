@@ -89,20 +89,28 @@ fn divide(code: &mut Emitter, offset: Value, shift: u32, depth: u32) -> Word {
     match binary(code, offset).filter(|_| depth > 0) {
         // As the whole is a multiple, one term being a multiple makes the other one too.
         Some((op @ (Binary::Add | Binary::Sub), terms))
-            if terms.iter().any(|&term| low_zeros(code, term, DEPTH) >= shift) =>
+            if terms
+                .iter()
+                .any(|&term| low_zeros(code, term, DEPTH) >= shift) =>
         {
             let terms = terms.map(|term| divide(code, term, shift, depth - 1));
-            let op = if op == Binary::Add { Op::IAdd } else { Op::ISub };
+            let op = if op == Binary::Add {
+                Op::IAdd
+            } else {
+                Op::ISub
+            };
             code.out.op(op, U32, &terms)
         }
         _ => match scaled(code, offset) {
             Some((value, factor)) if factor.trailing_zeros() >= shift => {
                 let value = code.id(value);
-                code.out.op_with(Op::IMul, U32, value, ((factor >> shift) as u32).into())
+                code.out
+                    .op_with(Op::IMul, U32, value, ((factor >> shift) as u32).into())
             }
             _ => {
                 let offset = code.id(offset);
-                code.out.op_with(Op::ShiftRightArithmetic, U32, offset, shift.into())
+                code.out
+                    .op_with(Op::ShiftRightArithmetic, U32, offset, shift.into())
             }
         },
     }

@@ -29,7 +29,10 @@ impl Buffer {
 
     /// Zeroed, and coherent with the host.
     pub fn on_host(gpu: &Arc<Gpu>, size: u64) -> Result<Self> {
-        Self::import(gpu, Arc::new(Mapping::pages(size).ok_or(Error::OutOfMemory)?))
+        Self::import(
+            gpu,
+            Arc::new(Mapping::pages(size).ok_or(Error::OutOfMemory)?),
+        )
     }
 
     pub fn import(gpu: &Arc<Gpu>, pages: Arc<Mapping>) -> Result<Self> {
@@ -58,7 +61,14 @@ impl Buffer {
         }
         // SAFETY: the size is within the device's limits.
         let raw = gpu.call(|device| unsafe { device.create_buffer(&info, None) })?;
-        let mut buffer = Buffer { gpu: gpu.clone(), raw, address: 0, size, pieces: Vec::new(), pages };
+        let mut buffer = Buffer {
+            gpu: gpu.clone(),
+            raw,
+            address: 0,
+            size,
+            pieces: Vec::new(),
+            pages,
+        };
 
         // SAFETY: the buffer is this device's.
         let needs = unsafe { gpu.raw.get_buffer_memory_requirements(raw) };
@@ -80,7 +90,9 @@ impl Buffer {
         let mut flags =
             vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
         let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_PAGES);
-        let mut info = vk::MemoryAllocateInfo::default().allocation_size(size).push_next(&mut flags);
+        let mut info = vk::MemoryAllocateInfo::default()
+            .allocation_size(size)
+            .push_next(&mut flags);
         let mut wanted = Property::DEVICE_LOCAL;
         if let Some(pages) = &self.pages {
             import.p_host_pointer = (pages.address + offset) as *mut c_void;
@@ -92,15 +104,22 @@ impl Buffer {
         let fits = |&(index, ty): &(u32, &vk::MemoryType)| {
             types >> index & 1 == 1 && ty.property_flags.contains(wanted)
         };
-        let found = (0..).zip(self.gpu.memory.memory_types_as_slice()).find(fits);
+        let found = (0..)
+            .zip(self.gpu.memory.memory_types_as_slice())
+            .find(fits);
         let missing = || Error::Backend(format!("no memory type is {wanted:?}"));
         info.memory_type_index = found.ok_or_else(missing)?.0;
         // SAFETY: imported pages are aligned, and outlive the memory.
-        let memory = self.gpu.call(|device| match unsafe { device.allocate_memory(&info, None) } {
-            // How drivers say that they could not pin the pages.
-            Err(vk::Result::ERROR_INVALID_EXTERNAL_HANDLE) => Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY),
-            result => result,
-        })?;
+        let memory =
+            self.gpu.call(
+                |device| match unsafe { device.allocate_memory(&info, None) } {
+                    // How drivers say that they could not pin the pages.
+                    Err(vk::Result::ERROR_INVALID_EXTERNAL_HANDLE) => {
+                        Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY)
+                    }
+                    result => result,
+                },
+            )?;
         self.pieces.push(memory);
         Ok(memory)
     }
@@ -119,11 +138,16 @@ impl Buffer {
         let piece = |offset| {
             let size = PIECE_SIZE.min(needs.size - offset);
             let memory = self.allocate(offset, size, needs.memory_type_bits)?;
-            Ok(vk::SparseMemoryBind::default().resource_offset(offset).size(size).memory(memory))
+            Ok(vk::SparseMemoryBind::default()
+                .resource_offset(offset)
+                .size(size)
+                .memory(memory))
         };
         let offsets = (0..needs.size).step_by(PIECE_SIZE as usize);
         let binds = offsets.map(piece).collect::<Result<Vec<_>>>()?;
-        let buffers = [vk::SparseBufferMemoryBindInfo::default().buffer(self.raw).binds(&binds)];
+        let buffers = [vk::SparseBufferMemoryBindInfo::default()
+            .buffer(self.raw)
+            .binds(&binds)];
         let info = [vk::BindSparseInfo::default().buffer_binds(&buffers)];
         let lane = self.gpu.lanes.borrow();
         // SAFETY: the lane is locked while it takes the work, and the fence outlives that work.

@@ -26,7 +26,10 @@ impl Mapping {
         let (hint, flags) = (address as *mut c_void, flags | MAP_ANONYMOUS);
         // SAFETY: without `MAP_FIXED` this replaces nothing.
         let mapped = unsafe { libc::mmap(hint, size as usize, protection, flags, -1, 0) };
-        (mapped != MAP_FAILED).then(|| Mapping { address: mapped as u64, size })
+        (mapped != MAP_FAILED).then(|| Mapping {
+            address: mapped as u64,
+            size,
+        })
     }
 
     /// Makes this range, which has their size, show those pages too.

@@ -54,7 +54,9 @@ impl Block {
                 }
             }
         }
-        Err(Error::Backend("the device offers no address that is free on the host".into()))
+        Err(Error::Backend(
+            "the device offers no address that is free on the host".into(),
+        ))
     }
 
     fn claim(buffer: Buffer) -> std::result::Result<Self, Buffer> {
@@ -66,14 +68,21 @@ impl Block {
             None => reserve().map(Some),
         };
         match claim {
-            Some(_claim) => Ok(Block { _claim, buffer, imports: Mutex::default() }),
+            Some(_claim) => Ok(Block {
+                _claim,
+                buffer,
+                imports: Mutex::default(),
+            }),
             None => Err(buffer),
         }
     }
 
     pub fn view(&self, gpu: &Arc<Gpu>) -> Result<View> {
         let view_of = |buffer: &Buffer| {
-            let view = View { buffer: buffer.raw, address: buffer.address };
+            let view = View {
+                buffer: buffer.raw,
+                address: buffer.address,
+            };
             Arc::ptr_eq(&buffer.gpu, gpu).then_some(view)
         };
         if let Some(view) = view_of(&self.buffer) {
@@ -85,7 +94,10 @@ impl Block {
                 return Ok(view);
             }
             let foreign = || Error::Unsupported("a copy from another device's memory".into());
-            imports.push(Buffer::import(gpu, self.buffer.pages.clone().ok_or_else(foreign)?)?);
+            imports.push(Buffer::import(
+                gpu,
+                self.buffer.pages.clone().ok_or_else(foreign)?,
+            )?);
         }
     }
 }

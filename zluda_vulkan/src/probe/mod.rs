@@ -23,18 +23,28 @@ const THREADS: usize = (BLOCK * BLOCKS) as usize;
 
 /// Each thread has a record of this many 8-byte slots: its operands, then a result for each check.
 const SLOTS: usize = 64;
-const OPERANDS: [&str; 7] = ["a:f32", "b:f32", "c:f32", "x:f64", "y:f64", "z:f64", "small:f32"];
+const OPERANDS: [&str; 7] = [
+    "a:f32",
+    "b:f32",
+    "c:f32",
+    "x:f64",
+    "y:f64",
+    "z:f64",
+    "small:f32",
+];
 
 /// Whether a result passes, given the right one. Both are bits.
 type Judge = fn(u64, u64) -> bool;
 
 const SAME_BITS: Judge = |got, right| got == right;
 const SAME_F32: Judge = |got, right| got == right || single(got).is_nan() && single(right).is_nan();
-const SAME_F64: Judge = |got, right| {
-    got == right || f64::from_bits(got).is_nan() && f64::from_bits(right).is_nan()
-};
+const SAME_F64: Judge =
+    |got, right| got == right || f64::from_bits(got).is_nan() && f64::from_bits(right).is_nan();
 const SAME_F16: Judge = |got, right| {
-    got == right || [got, right].iter().all(|&bits| bits >> 16 == 0 && bits & 0x7fff > 0x7c00)
+    got == right
+        || [got, right]
+            .iter()
+            .all(|&bits| bits >> 16 == 0 && bits & 0x7fff > 0x7c00)
 };
 /// PTX bounds the error of its approximations near this, absolutely below 1 and relatively above.
 const CLOSE: Judge = |got, right| {
@@ -78,11 +88,31 @@ fn checks() -> Vec<Check> {
         check!(f32.subnormals, "f32", "f_add a, b", SAME_F32),
         check!(f32.subnormals, "f32", "f_mul a, b", SAME_F32),
         check!(f32.subnormals, "f32", "floor a", SAME_F32),
-        check!(f32.subnormals, "i32", "less:pred = f_lt a, b; select less, 1:i32, 0:i32", SAME_BITS),
+        check!(
+            f32.subnormals,
+            "i32",
+            "less:pred = f_lt a, b; select less, 1:i32, 0:i32",
+            SAME_BITS
+        ),
         check!(f32.subnormals, "f64", "float_resize a", SAME_F64),
-        check!(f32.subnormals, "f32", "wide:f64 = float_resize b; half:f64 = f_mul wide, 0.3:f64; float_resize half", SAME_F32),
-        check!(f32.global_atomic_add, "f32", atomic("global", "slot", "f32", 4, ["a", "b"]), SAME_F32),
-        check!(f32.shared_atomic_add, "f32", atomic("shared", "cell", "f32", 4, ["a", "b"]), SAME_F32),
+        check!(
+            f32.subnormals,
+            "f32",
+            "wide:f64 = float_resize b; half:f64 = f_mul wide, 0.3:f64; float_resize half",
+            SAME_F32
+        ),
+        check!(
+            f32.global_atomic_add,
+            "f32",
+            atomic("global", "slot", "f32", 4, ["a", "b"]),
+            SAME_F32
+        ),
+        check!(
+            f32.shared_atomic_add,
+            "f32",
+            atomic("shared", "cell", "f32", 4, ["a", "b"]),
+            SAME_F32
+        ),
         check!(f64.fused_fma, "f64", "fma x, y, z", SAME_F64),
         check!(f64.exact_div, "f64", "f_div x, y", SAME_F64),
         check!(f64.exact_sqrt, "f64", "sqrt z", SAME_F64),
@@ -91,31 +121,116 @@ fn checks() -> Vec<Check> {
         check!(f64.min_max, "f64", "f_max x, y", SAME_F64),
         check!(f64.subnormals, "f64", "f_add x, y", SAME_F64),
         check!(f64.subnormals, "f64", "f_mul x, y", SAME_F64),
-        check!(f64.subnormals, "i32", "less:pred = f_lt x, y; select less, 1:i32, 0:i32", SAME_BITS),
-        check!(f64.global_atomic_add, "f64", atomic("global", "slot", "f64", 8, ["x", "y"]), SAME_F64),
-        check!(f64.shared_atomic_add, "f64", atomic("shared", "cell", "f64", 8, ["x", "y"]), SAME_F64),
+        check!(
+            f64.subnormals,
+            "i32",
+            "less:pred = f_lt x, y; select less, 1:i32, 0:i32",
+            SAME_BITS
+        ),
+        check!(
+            f64.global_atomic_add,
+            "f64",
+            atomic("global", "slot", "f64", 8, ["x", "y"]),
+            SAME_F64
+        ),
+        check!(
+            f64.shared_atomic_add,
+            "f64",
+            atomic("shared", "cell", "f64", 8, ["x", "y"]),
+            SAME_F64
+        ),
         check!(canonical_nans, "f32", "f_sub a, b", NAN_BITS),
         check!(canonical_nans, "f32", "f_mul b, c", NAN_BITS),
         check!(canonical_nans, "f32", "fma c, b, a", NAN_BITS),
-        check!(mul_high_64, "i64", "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_s p, q", SAME_BITS),
-        check!(mul_high_64, "i64", "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_u p, q", SAME_BITS),
+        check!(
+            mul_high_64,
+            "i64",
+            "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_s p, q",
+            SAME_BITS
+        ),
+        check!(
+            mul_high_64,
+            "i64",
+            "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_u p, q",
+            SAME_BITS
+        ),
         check!(half_conversions, "i32", "float_to_half a", SAME_F16),
-        check!(half_conversions, "i32", "tiny:f32 = f_mul small, 0.00003:f32; float_to_half tiny", SAME_F16),
-        check!(half_conversions, "f32", "p:i32 = bitcast b; q:i32 = and p, 0xffff:i32; half_to_float q", SAME_F32),
-        check!(saturating_conversions, "i32", "float_to_signed a", SAME_BITS),
-        check!(saturating_conversions, "i32", "float_to_unsigned a", SAME_BITS),
-        check!(saturating_conversions, "i64", "float_to_signed a", SAME_BITS),
-        check!(saturating_conversions, "i64", "float_to_unsigned a", SAME_BITS),
-        check!(saturating_conversions, "i32", "float_to_signed x", SAME_BITS),
-        check!(saturating_conversions, "i32", "float_to_unsigned x", SAME_BITS),
-        check!(saturating_conversions, "i64", "float_to_signed x", SAME_BITS),
-        check!(saturating_conversions, "i64", "float_to_unsigned x", SAME_BITS),
+        check!(
+            half_conversions,
+            "i32",
+            "tiny:f32 = f_mul small, 0.00003:f32; float_to_half tiny",
+            SAME_F16
+        ),
+        check!(
+            half_conversions,
+            "f32",
+            "p:i32 = bitcast b; q:i32 = and p, 0xffff:i32; half_to_float q",
+            SAME_F32
+        ),
+        check!(
+            saturating_conversions,
+            "i32",
+            "float_to_signed a",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i32",
+            "float_to_unsigned a",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i64",
+            "float_to_signed a",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i64",
+            "float_to_unsigned a",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i32",
+            "float_to_signed x",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i32",
+            "float_to_unsigned x",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i64",
+            "float_to_signed x",
+            SAME_BITS
+        ),
+        check!(
+            saturating_conversions,
+            "i64",
+            "float_to_unsigned x",
+            SAME_BITS
+        ),
         check!(transcendentals, "f32", "approx_sin small", CLOSE),
         check!(transcendentals, "f32", "approx_cos small", CLOSE),
         check!(transcendentals, "f32", "approx_exp2 small", CLOSE),
         check!(transcendentals, "f32", "approx_log2 small", CLOSE),
-        check!(warps, "i32", "less:pred = f_lt small, 0.0:f32; ballot less", SAME_BITS),
-        check!(warps, "i32", "lane:i32 = and thread, 15:i32; shuffle thread, lane", SAME_BITS),
+        check!(
+            warps,
+            "i32",
+            "less:pred = f_lt small, 0.0:f32; ballot less",
+            SAME_BITS
+        ),
+        check!(
+            warps,
+            "i32",
+            "lane:i32 = and thread, 15:i32; shuffle thread, lane",
+            SAME_BITS
+        ),
     ]
 }
 
@@ -136,9 +251,15 @@ pub fn target(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Target> {
         let got = run(gpu, queue, &function, &mut right)?;
         for (slot, check) in (OPERANDS.len()..).zip(&checks) {
             let mut records = got.iter().zip(&right);
-            if let Some((got, right)) = records.find(|(got, right)| !(check.judge)(got[slot], right[slot])) {
+            if let Some((got, right)) =
+                records.find(|(got, right)| !(check.judge)(got[slot], right[slot]))
+            {
                 let (operands, code) = (&got[..OPERANDS.len()], &check.code);
-                tracing::debug!("`{code}` of {operands:x?} gives {:x}, not {:x}", got[slot], right[slot]);
+                tracing::debug!(
+                    "`{code}` of {operands:x?} gives {:x}, not {:x}",
+                    got[slot],
+                    right[slot]
+                );
                 *(check.flag)(&mut target) = false;
             }
         }
@@ -190,12 +311,20 @@ fn kernel(checks: &[Check]) -> String {
     let size = |typed: &str| if typed.ends_with("64") { 8 } else { 4 };
     let mut slots = (0..).map(|slot| format!("slot:i64 = add record, {}:i64", slot * 8));
     for (operand, slot) in OPERANDS.iter().zip(&mut slots) {
-        _ = writeln!(text, "{slot}\n{operand} = load.global.{} slot", size(operand));
+        _ = writeln!(
+            text,
+            "{slot}\n{operand} = load.global.{} slot",
+            size(operand)
+        );
     }
     for (Check { ty, code, .. }, slot) in checks.iter().zip(slots) {
         let (steps, last) = code.rsplit_once(';').unwrap_or(("", code));
         let (steps, last) = (steps.replace(';', "\n"), last.trim());
-        _ = writeln!(text, "{slot}\n{steps}\nresult:{ty} = {last}\nstore.global.{} slot, result", size(ty));
+        _ = writeln!(
+            text,
+            "{slot}\n{steps}\nresult:{ty} = {last}\nstore.global.{} slot, result",
+            size(ty)
+        );
     }
     text
 }
@@ -208,11 +337,18 @@ fn run(
     records: &mut [[u64; SLOTS]],
 ) -> Result<Vec<[u64; SLOTS]>> {
     let (grid, block) = ([BLOCKS, 1, 1], [BLOCK, 1, 1]);
-    let layout = Layout { block, shared_size: function.memory.shared, grid: Grid::Whole };
+    let layout = Layout {
+        block,
+        shared_size: function.memory.shared,
+        grid: Grid::Whole,
+    };
     let pipeline = Pipeline::new(gpu, function, &gpu.features, layout)?;
     let size = (size_of_val(records) as u64).next_multiple_of(64 << 10);
     let memory = Block::new(gpu, MemoryKind::Host, size)?;
-    let (copy, params) = (memory.address() as *mut [u64; SLOTS], memory.address().to_le_bytes());
+    let (copy, params) = (
+        memory.address() as *mut [u64; SLOTS],
+        memory.address().to_le_bytes(),
+    );
     // SAFETY: the block is fresh host memory, aligned and large enough.
     unsafe { copy.copy_from(records.as_ptr(), records.len()) };
     let count = queue.run(Work::Dispatch { pipeline, grid }, &params)?;

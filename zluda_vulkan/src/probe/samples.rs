@@ -77,8 +77,16 @@ pub fn operands() -> impl Iterator<Item = [u64; 7]> {
         state
     };
     (0..).map(move |index| {
-        let [a, b, c] = Format { bits: 32, fraction_bits: 23 }.triple(index, &mut xorshift);
-        let [x, y, z] = Format { bits: 64, fraction_bits: 52 }.triple(index, &mut xorshift);
+        let [a, b, c] = Format {
+            bits: 32,
+            fraction_bits: 23,
+        }
+        .triple(index, &mut xorshift);
+        let [x, y, z] = Format {
+            bits: 64,
+            fraction_bits: 52,
+        }
+        .triple(index, &mut xorshift);
         let small = xorshift() as i32 as f32 / i32::MAX as f32 * 3.0;
         [a, b, c, x, y, z, small.to_bits().into()]
     })

@@ -20,10 +20,24 @@ pub enum Step {
 
 /// What goes to the device. It is kept until it has finished, and with it all that it needs.
 pub enum Work {
-    Dispatch { pipeline: Arc<Pipeline>, grid: [u32; 3] },
-    Copy { from: vk::Buffer, to: vk::Buffer, region: vk::BufferCopy },
-    Fill { to: vk::Buffer, range: Range<u64>, pattern: u32 },
-    Timestamp { query: Query, _owner: Arc<dyn zluda_hal::Timestamp> },
+    Dispatch {
+        pipeline: Arc<Pipeline>,
+        grid: [u32; 3],
+    },
+    Copy {
+        from: vk::Buffer,
+        to: vk::Buffer,
+        region: vk::BufferCopy,
+    },
+    Fill {
+        to: vk::Buffer,
+        range: Range<u64>,
+        pattern: u32,
+    },
+    Timestamp {
+        query: Query,
+        _owner: Arc<dyn zluda_hal::Timestamp>,
+    },
     /// Waits for a count of a queue on the same device.
     Await(Arc<Timeline>, u64),
 }
@@ -38,9 +52,9 @@ impl Work {
     /// How many bytes of parameters go with it.
     pub fn param_bytes(&self, available: usize) -> usize {
         match self {
-            Work::Dispatch { pipeline, .. } if pipeline.interface.reads_param_buffer => {
-                available.next_multiple_of(4).max(pipeline.interface.pushed_params as usize)
-            }
+            Work::Dispatch { pipeline, .. } if pipeline.interface.reads_param_buffer => available
+                .next_multiple_of(4)
+                .max(pipeline.interface.pushed_params as usize),
             Work::Dispatch { pipeline, .. } => pipeline.interface.pushed_params as usize,
             _ => 0,
         }
@@ -94,13 +108,20 @@ impl Backlog {
             self.params.reserve(PARAM_BYTES);
         }
         let (param_bytes, ends_batch) = match &step {
-            Step::Work(work) => (work.param_bytes(params.len()), matches!(work, Work::Timestamp { .. })),
+            Step::Work(work) => (
+                work.param_bytes(params.len()),
+                matches!(work, Work::Timestamp { .. }),
+            ),
             Step::Hold(_) => (0, true),
         };
         let end = self.params.len() + param_bytes;
         self.params.extend(&params[..param_bytes.min(params.len())]);
         self.params.resize(end, 0);
-        self.entries.push_back(Entry { step, param_bytes, ends_batch });
+        self.entries.push_back(Entry {
+            step,
+            param_bytes,
+            ends_batch,
+        });
         self.submitted()
     }
 

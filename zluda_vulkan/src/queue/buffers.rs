@@ -23,18 +23,26 @@ pub struct Buffers {
 impl Buffers {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         let [status, params, scratch] = Default::default();
-        Buffers { gpu: gpu.clone(), status, params, scratch }
+        Buffers {
+            gpu: gpu.clone(),
+            status,
+            params,
+            scratch,
+        }
     }
 
     pub fn prepare(&self, pipeline: &Pipeline) -> Result<()> {
         if pipeline.interface.may_fault {
-            self.status.get_or_try_init(|| Buffer::on_host(&self.gpu, STATUS_BUFFER_SIZE))?;
+            self.status
+                .get_or_try_init(|| Buffer::on_host(&self.gpu, STATUS_BUFFER_SIZE))?;
         }
         if pipeline.interface.reads_param_buffer {
-            self.params.get_or_try_init(|| Buffer::on_device(&self.gpu, MAX_PARAMS as u64))?;
+            self.params
+                .get_or_try_init(|| Buffer::on_device(&self.gpu, MAX_PARAMS as u64))?;
         }
         if pipeline.layout.grid == Grid::Spilled {
-            self.scratch.get_or_try_init(|| Buffer::on_device(&self.gpu, SCRATCH_SIZE))?;
+            self.scratch
+                .get_or_try_init(|| Buffer::on_device(&self.gpu, SCRATCH_SIZE))?;
         }
         Ok(())
     }
@@ -42,7 +50,11 @@ impl Buffers {
     pub fn addresses(&self) -> Addresses {
         let [status, params, scratch] = [&self.status, &self.params, &self.scratch]
             .map(|buffer| buffer.get().map_or(0, |buffer| buffer.address));
-        Addresses { status, params, scratch }
+        Addresses {
+            status,
+            params,
+            scratch,
+        }
     }
 
     pub fn fault(&self) -> Option<Fault> {

@@ -22,7 +22,10 @@ const TRANSFER: Use = Use(
     Stage::TRANSFER,
     Access::from_raw(Access::TRANSFER_READ.as_raw() | Access::TRANSFER_WRITE.as_raw()),
 );
-const CONDITION: Use = Use(Stage::CONDITIONAL_RENDERING_EXT, Access::CONDITIONAL_RENDERING_READ_EXT);
+const CONDITION: Use = Use(
+    Stage::CONDITIONAL_RENDERING_EXT,
+    Access::CONDITIONAL_RENDERING_READ_EXT,
+);
 const HOST: Use = Use(Stage::HOST, Access::HOST_READ);
 
 impl Use {
@@ -52,7 +55,14 @@ impl<'a> Encoder<'a> {
         at_risk: bool,
     ) -> Self {
         let bound = vk::Pipeline::null();
-        Encoder { gpu, buffers, commands, bound, unordered: None, at_risk }
+        Encoder {
+            gpu,
+            buffers,
+            commands,
+            bound,
+            unordered: None,
+            at_risk,
+        }
     }
 
     pub fn record(&mut self, work: &Work, params: &[u8]) {
@@ -71,7 +81,11 @@ impl<'a> Encoder<'a> {
                     unsafe { device.cmd_copy_buffer(commands, from, to, &[region]) };
                 }
             }
-            Work::Fill { to, ref range, pattern } => {
+            Work::Fill {
+                to,
+                ref range,
+                pattern,
+            } => {
                 self.order(TRANSFER);
                 for Range { start, end } in parts(range.clone()) {
                     // SAFETY: core checked the range, and it is aligned.
@@ -81,7 +95,12 @@ impl<'a> Encoder<'a> {
             // SAFETY: the query's last use has completed.
             Work::Timestamp { query, .. } => unsafe {
                 device.reset_query_pool(query.pool, query.index, 1);
-                device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, query.pool, query.index);
+                device.cmd_write_timestamp(
+                    commands,
+                    Stage::BOTTOM_OF_PIPE,
+                    query.pool,
+                    query.index,
+                );
             },
             Work::Await(..) => {}
         }
@@ -97,10 +116,14 @@ impl<'a> Encoder<'a> {
             return;
         };
         let writes = last.1 & (Access::SHADER_WRITE | Access::TRANSFER_WRITE);
-        let barrier = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(next.1)];
+        let barrier = [vk::MemoryBarrier::default()
+            .src_access_mask(writes)
+            .dst_access_mask(next.1)];
         let (device, flags) = (&self.gpu.raw, vk::DependencyFlags::empty());
         // SAFETY: the queue has these stages, and the accesses belong to them.
-        unsafe { device.cmd_pipeline_barrier(self.commands, last.0, next.0, flags, &barrier, &[], &[]) };
+        unsafe {
+            device.cmd_pipeline_barrier(self.commands, last.0, next.0, flags, &barrier, &[], &[])
+        };
     }
 
     fn launch_use(&self) -> Use {
@@ -113,7 +136,12 @@ impl<'a> Encoder<'a> {
     fn launch(&mut self, pipeline: &Pipeline, grid: [u32; 3], params: &[u8]) {
         let (device, commands) = (&self.gpu.raw, self.commands);
         let interface = pipeline.interface;
-        if let Some(buffer) = self.buffers.params.get().filter(|_| interface.reads_param_buffer) {
+        if let Some(buffer) = self
+            .buffers
+            .params
+            .get()
+            .filter(|_| interface.reads_param_buffer)
+        {
             self.order(TRANSFER);
             // SAFETY: the size is a multiple of 4, and within the command's and the buffer's limits.
             unsafe { device.cmd_update_buffer(commands, buffer.raw, 0, params) };
@@ -121,14 +149,25 @@ impl<'a> Encoder<'a> {
         self.order(self.launch_use());
         if self.bound == vk::Pipeline::null() {
             let addresses = self.buffers.addresses();
-            self.push(0, bytemuck::bytes_of(&Header { addresses, ..Header::default() }));
+            self.push(
+                0,
+                bytemuck::bytes_of(&Header {
+                    addresses,
+                    ..Header::default()
+                }),
+            );
         }
         if self.bound != pipeline.raw {
             self.bound = pipeline.raw;
             // SAFETY: the pipeline outlives the batch.
-            unsafe { device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.bound) };
+            unsafe {
+                device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.bound)
+            };
         }
-        self.push(size_of::<Header>(), &params[..interface.pushed_params as usize]);
+        self.push(
+            size_of::<Header>(),
+            &params[..interface.pushed_params as usize],
+        );
         self.unless_faulted(|encoder| match pipeline.layout.grid {
             Grid::Whole => encoder.dispatch(grid),
             Grid::Sliced => encoder.dispatch_slices(grid, None),
@@ -172,7 +211,10 @@ impl<'a> Encoder<'a> {
             if slots.is_some() && origin != [0; 3] {
                 self.order(COMPUTE);
             }
-            self.push(offset_of!(Header, slice), bytemuck::bytes_of(&Slice { origin, grid }));
+            self.push(
+                offset_of!(Header, slice),
+                bytemuck::bytes_of(&Slice { origin, grid }),
+            );
             self.dispatch([0, 1, 2].map(|axis| step[axis].min(grid[axis] - origin[axis])));
         }
     }
@@ -186,12 +228,17 @@ impl<'a> Encoder<'a> {
         let (gpu, stage) = (self.gpu, vk::ShaderStageFlags::COMPUTE);
         if !bytes.is_empty() {
             // SAFETY: the generator kept the range aligned and inside the layout.
-            unsafe { gpu.raw.cmd_push_constants(self.commands, gpu.layout, stage, offset as u32, bytes) };
+            unsafe {
+                gpu.raw
+                    .cmd_push_constants(self.commands, gpu.layout, stage, offset as u32, bytes)
+            };
         }
     }
 }
 
 fn parts(range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
     let end = range.end;
-    range.step_by(MAX_TRANSFER as usize).map(move |start| start..end.min(start + MAX_TRANSFER))
+    range
+        .step_by(MAX_TRANSFER as usize)
+        .map(move |start| start..end.min(start + MAX_TRANSFER))
 }

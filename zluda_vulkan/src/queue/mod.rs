@@ -46,7 +46,8 @@ impl Queue {
     }
 
     fn push(&self, step: Step, params: &[u8]) -> Result<u64> {
-        self.worker.get_or_try_init(|| Worker::start(&self.timeline))?;
+        self.worker
+            .get_or_try_init(|| Worker::start(&self.timeline))?;
         Ok(self.timeline.push(step, params))
     }
 
@@ -66,13 +67,27 @@ impl zluda_hal::Queue for Queue {
         let (work, params) = match command {
             Command::Launch(launch) => {
                 let pipeline = ours::<Program>(&**launch.program).pipeline(&launch)?;
-                return self.run(Work::Dispatch { pipeline, grid: launch.grid }, launch.params);
+                return self.run(
+                    Work::Dispatch {
+                        pipeline,
+                        grid: launch.grid,
+                    },
+                    launch.params,
+                );
             }
             Command::Wait(point) => return self.push(self.wait_for(point), &[]),
-            Command::Host(function) => return self.push(Step::Hold(Some(Hold::Function(function))), &[]),
+            Command::Host(function) => {
+                return self.push(Step::Hold(Some(Hold::Function(function))), &[]);
+            }
             Command::Timestamp(timestamp) => {
                 let query = ours::<Timestamp>(&**timestamp).query;
-                return self.run(Work::Timestamp { query, _owner: timestamp.clone() }, &[]);
+                return self.run(
+                    Work::Timestamp {
+                        query,
+                        _owner: timestamp.clone(),
+                    },
+                    &[],
+                );
             }
             Command::Copy(transfer) => self.transfers.copy(transfer)?,
             Command::Fill(fill) => self.transfers.fill(fill)?,

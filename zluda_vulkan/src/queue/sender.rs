@@ -117,7 +117,12 @@ impl Sender {
             self.submit(commands, first, semaphore, last)?;
             self.spare.pop();
             let may_fault = self.work.range(first..).any(|(work, _)| work.may_fault());
-            self.in_flight.push_back(Batch { commands, last, length: self.gathered, may_fault });
+            self.in_flight.push_back(Batch {
+                commands,
+                last,
+                length: self.gathered,
+                may_fault,
+            });
             Ok(())
         });
         self.gathered = 0;
@@ -131,12 +136,16 @@ impl Sender {
             .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
             .queue_family_index(self.gpu.lanes.family);
         // SAFETY: the device has queues of that family.
-        self.pool = self.gpu.call(|device| unsafe { device.create_command_pool(&info, None) })?;
+        self.pool = self
+            .gpu
+            .call(|device| unsafe { device.create_command_pool(&info, None) })?;
         let info = vk::CommandBufferAllocateInfo::default()
             .command_pool(self.pool)
             .command_buffer_count(MAX_IN_FLIGHT as u32);
         // SAFETY: `&mut self` guards the pool.
-        self.spare = self.gpu.call(|device| unsafe { device.allocate_command_buffers(&info) })?;
+        self.spare = self
+            .gpu
+            .call(|device| unsafe { device.allocate_command_buffers(&info) })?;
         self.in_flight.reserve(MAX_IN_FLIGHT);
         self.work.reserve(MAX_IN_FLIGHT * MAX_BATCH);
         self.params.reserve(2 * MAX_PARAMS);
@@ -147,7 +156,10 @@ impl Sender {
         if self.pool == vk::CommandPool::null() {
             self.prepare()?;
         }
-        let commands = *self.spare.last().expect("a batch is gathered only when there is room");
+        let commands = *self
+            .spare
+            .last()
+            .expect("a batch is gathered only when there is room");
         let info = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: a spare command buffer is not pending, and `&mut self` guards its pool.
@@ -193,15 +205,20 @@ impl Sender {
             .command_buffers(&commands)
             .signal_semaphores(&semaphore)
             .push_next(&mut values)];
-        let queue = self.lane.get_or_insert_with(|| self.gpu.lanes.borrow()).lock();
+        let queue = self
+            .lane
+            .get_or_insert_with(|| self.gpu.lanes.borrow())
+            .lock();
         // SAFETY: the queue is locked, and `self.work` keeps what the batch uses.
-        self.gpu.call(|device| unsafe { device.queue_submit(*queue, &info, vk::Fence::null()) })
+        self.gpu
+            .call(|device| unsafe { device.queue_submit(*queue, &info, vk::Fence::null()) })
     }
 }
 
 impl Drop for Sender {
     fn drop(&mut self) {
         // SAFETY: a queue is dropped only when it is idle.
-        self.gpu.destroy(|device| unsafe { device.destroy_command_pool(self.pool, None) });
+        self.gpu
+            .destroy(|device| unsafe { device.destroy_command_pool(self.pool, None) });
     }
 }

@@ -51,7 +51,8 @@ pub enum Obstacle {
 
 impl Timeline {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
         Ok(Timeline {
             // SAFETY: timeline semaphores are enabled.
@@ -152,19 +153,24 @@ impl Timeline {
     }
 
     pub fn wait_until_sent(&self, count: u64) {
-        self.advanced.wait_while(&mut self.backlog.lock(), |_| self.sent() < count);
+        self.advanced
+            .wait_while(&mut self.backlog.lock(), |_| self.sent() < count);
     }
 
     /// May return early. Errors show when the semaphore is next read.
     fn sleep_until_signalled(&self, count: u64) {
         let (semaphore, value) = ([self.semaphore], [count]);
-        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphore).values(&value);
+        let info = vk::SemaphoreWaitInfo::default()
+            .semaphores(&semaphore)
+            .values(&value);
         // A command that completed on the host never shows in the semaphore.
         if self.completed() < count
             && let Ok(_driver) = exit::postpone()
         {
             // SAFETY: the semaphore is this device's.
-            _ = self.gpu.call(|device| unsafe { device.wait_semaphores(&info, WAIT_SLICE.as_nanos() as u64) });
+            _ = self.gpu.call(|device| unsafe {
+                device.wait_semaphores(&info, WAIT_SLICE.as_nanos() as u64)
+            });
         }
     }
 
@@ -190,7 +196,9 @@ impl Timeline {
             return match (backlog.front().map(|entry| &entry.step), oldest) {
                 (None, _) if self.sent() == backlog.taken() => Obstacle::Empty,
                 (_, Some(oldest)) => Obstacle::InFlight(oldest),
-                (Some(Step::Work(Work::Await(other, count))), _) => Obstacle::Unsent(other.clone(), *count),
+                (Some(Step::Work(Work::Await(other, count))), _) => {
+                    Obstacle::Unsent(other.clone(), *count)
+                }
                 (Some(Step::Hold(_)), _) => Obstacle::Hold,
                 _ => Obstacle::Empty,
             };
@@ -201,11 +209,13 @@ impl Timeline {
         let Some(oldest) = sender.oldest() else {
             return;
         };
-        // SAFETY: the semaphore is this device's.
-        let value = self.gpu.call(|device| match unsafe { device.get_semaphore_counter_value(self.semaphore) } {
-            // How NVIDIA's driver releases the waiters of a lost device.
-            Ok(u64::MAX) => Err(vk::Result::ERROR_DEVICE_LOST),
-            result => result,
+        let value = self.gpu.call(|device| {
+            // SAFETY: the semaphore is this device's.
+            match unsafe { device.get_semaphore_counter_value(self.semaphore) } {
+                // How NVIDIA's driver releases the waiters of a lost device.
+                Ok(u64::MAX) => Err(vk::Result::ERROR_DEVICE_LOST),
+                result => result,
+            }
         });
         let finished = value.unwrap_or_else(|error| {
             self.fail(error);
@@ -261,6 +271,7 @@ impl Timeline {
 impl Drop for Timeline {
     fn drop(&mut self) {
         // SAFETY: the queue is idle, and a batch that waits for the semaphore holds a reference.
-        self.gpu.destroy(|device| unsafe { device.destroy_semaphore(self.semaphore, None) });
+        self.gpu
+            .destroy(|device| unsafe { device.destroy_semaphore(self.semaphore, None) });
     }
 }

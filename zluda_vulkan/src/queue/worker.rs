@@ -25,11 +25,16 @@ pub struct Worker {
 
 impl Worker {
     pub fn start(timeline: &Arc<Timeline>) -> Result<Self> {
-        let builder = thread::Builder::new().name("zluda-vulkan".into()).stack_size(STACK_SIZE);
+        let builder = thread::Builder::new()
+            .name("zluda-vulkan".into())
+            .stack_size(STACK_SIZE);
         let shared = timeline.clone();
         let thread = builder.spawn(move || while await_work(&shared) && step(&shared).is_ok() {});
         let thread = thread.map_err(|_| Error::OutOfMemory)?;
-        Ok(Worker { timeline: timeline.clone(), thread: Some(thread) })
+        Ok(Worker {
+            timeline: timeline.clone(),
+            thread: Some(thread),
+        })
     }
 }
 

@@ -39,7 +39,11 @@ pub struct Transfers {
 
 impl Transfers {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        Transfers { gpu: gpu.clone(), copy: OnceCell::new(), fill: OnceCell::new() }
+        Transfers {
+            gpu: gpu.clone(),
+            copy: OnceCell::new(),
+            fill: OnceCell::new(),
+        }
     }
 
     pub fn copy(&self, transfer: Transfer) -> Result<(Work, Params)> {
@@ -47,18 +51,30 @@ impl Transfers {
         let rows = merge(rows, &[from.pitch, to.pitch]);
         let (source, target) = (self.view(from)?, self.view(to)?);
         // Vulkan forbids a copy onto itself.
-        let overlap = source.buffer == target.buffer && from.offset.abs_diff(to.offset) < rows.bytes;
+        let overlap =
+            source.buffer == target.buffer && from.offset.abs_diff(to.offset) < rows.bytes;
         if rows.count == 1 && !overlap {
             let region = vk::BufferCopy {
                 src_offset: from.offset,
                 dst_offset: to.offset,
                 size: rows.bytes,
             };
-            let work = Work::Copy { from: source.buffer, to: target.buffer, region };
+            let work = Work::Copy {
+                from: source.buffer,
+                to: target.buffer,
+                region,
+            };
             return Ok((work, Params::default()));
         }
         let (work, params) = dispatch(self.pipeline(&self.copy, COPY)?, target, to, rows);
-        Ok((work, Params { from: source.address + from.offset, from_pitch: from.pitch, ..params }))
+        Ok((
+            work,
+            Params {
+                from: source.address + from.offset,
+                from_pitch: from.pitch,
+                ..params
+            },
+        ))
     }
 
     pub fn fill(&self, fill: Fill) -> Result<(Work, Params)> {
@@ -66,10 +82,23 @@ impl Transfers {
         let (rows, target) = (merge(fill.rows, &[to.pitch]), self.view(to)?);
         if rows.count == 1 && (to.offset | rows.bytes).is_multiple_of(4) {
             let range = to.offset..to.offset + rows.bytes;
-            return Ok((Work::Fill { to: target.buffer, range, pattern }, Params::default()));
+            return Ok((
+                Work::Fill {
+                    to: target.buffer,
+                    range,
+                    pattern,
+                },
+                Params::default(),
+            ));
         }
         let (work, params) = dispatch(self.pipeline(&self.fill, FILL)?, target, to, rows);
-        Ok((work, Params { from: pattern.into(), ..params }))
+        Ok((
+            work,
+            Params {
+                from: pattern.into(),
+                ..params
+            },
+        ))
     }
 
     fn view(&self, place: Place) -> Result<View> {
@@ -77,19 +106,27 @@ impl Transfers {
     }
 
     fn pipeline(&self, cell: &OnceCell<Arc<Pipeline>>, text: &str) -> Result<Arc<Pipeline>> {
-        let layout = Layout { block: [BLOCK_THREADS, 1, 1], shared_size: 0, grid: Grid::Sliced };
+        let layout = Layout {
+            block: [BLOCK_THREADS, 1, 1],
+            shared_size: 0,
+            grid: Grid::Sliced,
+        };
         let compile = || {
             let function = text.parse().map_err(Error::Compile)?;
             Pipeline::new(&self.gpu, &function, &self.gpu.features, layout)
         };
-        cell.get_or_try_init(|| with_compiler_stack(compile)).cloned()
+        cell.get_or_try_init(|| with_compiler_stack(compile))
+            .cloned()
     }
 }
 
 /// Makes one row of rows that have no gaps.
 fn merge(rows: Rows, pitches: &[u64]) -> Rows {
     if pitches.iter().all(|&pitch| pitch == rows.bytes) {
-        return Rows { bytes: rows.bytes * rows.count, count: 1 };
+        return Rows {
+            bytes: rows.bytes * rows.count,
+            count: 1,
+        };
     }
     rows
 }
@@ -100,7 +137,11 @@ fn dispatch(pipeline: Arc<Pipeline>, target: View, to: Place, rows: Rows) -> (Wo
     let lead = if in_phase { start % CHUNK } else { CHUNK - 1 };
     let row_threads = (lead + rows.bytes).div_ceil(CHUNK).next_power_of_two();
     let blocks = (row_threads * rows.count).div_ceil(BLOCK_THREADS.into());
-    let grid = [blocks.min(GRID_WIDTH) as u32, blocks.div_ceil(GRID_WIDTH) as u32, 1];
+    let grid = [
+        blocks.min(GRID_WIDTH) as u32,
+        blocks.div_ceil(GRID_WIDTH) as u32,
+        1,
+    ];
     let params = Params {
         to: start,
         to_pitch: to.pitch,
