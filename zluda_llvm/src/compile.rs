@@ -1,0 +1,189 @@
+//! From IR text to a relocatable object.
+
+use crate::{Error, Result, api::*, find::find};
+use libloading::Library;
+use std::{
+    ffi::{CStr, CString, c_int, c_void},
+    ptr::{null, null_mut},
+    sync::{LazyLock, Mutex},
+};
+
+/// The loaded library. Any number of threads may compile at once.
+pub struct Llvm {
+    library: Library,
+    api: Api,
+    registering: Mutex<()>,
+}
+
+/// What to compile for, in LLVM's words.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub triple: String,
+    pub cpu: String,
+    /// Such as `+avx2,-avx512f`.
+    pub features: String,
+}
+
+/// Disposes of a handle when it goes out of scope.
+struct Owned(Handle, unsafe extern "C" fn(Handle));
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: the function is the one that disposes of this kind of handle.
+        unsafe { (self.1)(self.0) }
+    }
+}
+
+/// Without a handler LLVM ends the process at an error, and with one it reports success.
+struct Diagnostics<'a> {
+    api: &'a Api,
+    error: Option<String>,
+}
+
+unsafe extern "C" fn on_diagnostic(diagnostic: Handle, diagnostics: *mut c_void) {
+    // SAFETY: `compile` registered a `Diagnostics` that outlives the context.
+    unsafe {
+        let Diagnostics { api, error } = &mut *diagnostics.cast::<Diagnostics>();
+        if (api.LLVMGetDiagInfoSeverity)(diagnostic) == SEVERITY_ERROR {
+            let description = (api.LLVMGetDiagInfoDescription)(diagnostic);
+            error.get_or_insert(take(description, api.LLVMDisposeMessage));
+        }
+    }
+}
+
+/// # Safety
+/// `text` is null, or a string that `dispose` frees.
+unsafe fn take(text: Text, dispose: unsafe extern "C" fn(Text)) -> String {
+    if text.is_null() {
+        return String::new();
+    }
+    // SAFETY: as the caller promises.
+    unsafe {
+        let copy = CStr::from_ptr(text).to_string_lossy().into_owned();
+        dispose(text);
+        copy
+    }
+}
+
+fn failure(message: &str) -> Error {
+    let words: Vec<_> = message.split_whitespace().take(60).collect();
+    Error(format!("LLVM: {}", words.join(" ")))
+}
+
+fn c_string(text: &str) -> Result<CString> {
+    CString::new(text).map_err(|error| Error(error.to_string()))
+}
+
+impl Llvm {
+    /// Loads the library on the first call.
+    pub fn get() -> Result<&'static Llvm> {
+        static LLVM: LazyLock<Result<Llvm>> = LazyLock::new(|| {
+            find().map(|(library, api)| Llvm {
+                library,
+                api,
+                registering: Mutex::new(()),
+            })
+        });
+        LLVM.as_ref().map_err(Error::clone)
+    }
+
+    /// Makes a family of targets, such as `X86`, ready for `compile`.
+    pub fn enable(&self, family: &str) -> Result<()> {
+        let _alone = self.registering.lock();
+        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter"] {
+            let name = format!("LLVMInitialize{family}{part}");
+            // SAFETY: these functions take nothing, and may be called again.
+            unsafe {
+                let initialize = self.library.get::<unsafe extern "C" fn()>(name.as_bytes());
+                initialize.map_err(|error| Error(error.to_string()))?();
+            }
+        }
+        Ok(())
+    }
+
+    /// The CPU that this process runs on.
+    pub fn host(&self) -> Machine {
+        let api = &self.api;
+        // SAFETY: both functions return a message for the caller to dispose of.
+        unsafe {
+            Machine {
+                triple: format!("{}-unknown-linux-gnu", std::env::consts::ARCH),
+                cpu: take((api.LLVMGetHostCPUName)(), api.LLVMDisposeMessage),
+                features: take((api.LLVMGetHostCPUFeatures)(), api.LLVMDisposeMessage),
+            }
+        }
+    }
+
+    /// Runs `passes`, written as for `opt -passes=`, then emits position-independent code.
+    /// LLVM recurses deeply, so call this on a large stack.
+    pub fn compile(&self, text: &str, machine: &Machine, passes: &str) -> Result<Vec<u8>> {
+        let api = &self.api;
+        let (triple, passes) = (c_string(&machine.triple)?, c_string(passes)?);
+        let target = self.target_machine(machine)?;
+        let mut diagnostics = Diagnostics { api, error: None };
+        // SAFETY: each handle is used only after the call that made it succeeded. The parser
+        // takes over the buffer, and the context owns the module.
+        let object = unsafe {
+            let context = Owned((api.LLVMContextCreate)(), api.LLVMContextDispose);
+            let sink = (&raw mut diagnostics).cast();
+            (api.LLVMContextSetDiagnosticHandler)(context.0, on_diagnostic, sink);
+            let copy = api.LLVMCreateMemoryBufferWithMemoryRangeCopy;
+            let source = copy(text.as_ptr(), text.len(), c"kernel".as_ptr());
+            let mut module = null_mut();
+            self.check(|why| (api.LLVMParseIRInContext)(context.0, source, &mut module, why))?;
+            self.check(|why| (api.LLVMVerifyModule)(module, VERIFY_RETURN_STATUS, why))?;
+
+            (api.LLVMSetTarget)(module, triple.as_ptr());
+            let layout = (api.LLVMCreateTargetDataLayout)(target.0);
+            let layout = Owned(layout, api.LLVMDisposeTargetData);
+            (api.LLVMSetModuleDataLayout)(module, layout.0);
+
+            let options = (api.LLVMCreatePassBuilderOptions)();
+            let options = Owned(options, api.LLVMDisposePassBuilderOptions);
+            let error = (api.LLVMRunPasses)(module, passes.as_ptr(), target.0, options.0);
+            if !error.is_null() {
+                let message = (api.LLVMGetErrorMessage)(error);
+                return Err(failure(&take(message, api.LLVMDisposeErrorMessage)));
+            }
+
+            let (emit, mut object) = (api.LLVMTargetMachineEmitToMemoryBuffer, null_mut());
+            self.check(|why| emit(target.0, module, OBJECT_FILE, why, &mut object))?;
+            let object = Owned(object, api.LLVMDisposeMemoryBuffer);
+            let start = (api.LLVMGetBufferStart)(object.0);
+            std::slice::from_raw_parts(start, (api.LLVMGetBufferSize)(object.0)).to_vec()
+        };
+        diagnostics
+            .error
+            .map_or(Ok(object), |why| Err(failure(&why)))
+    }
+
+    fn target_machine(&self, machine: &Machine) -> Result<Owned> {
+        let api = &self.api;
+        let triple = c_string(&machine.triple)?;
+        let (cpu, features) = (c_string(&machine.cpu)?, c_string(&machine.features)?);
+        let mut family = null_mut();
+        // SAFETY: the strings outlive the calls, and `family` is used only once it is found.
+        unsafe {
+            self.check(|why| (api.LLVMGetTargetFromTriple)(triple.as_ptr(), &mut family, why))?;
+            let target = (api.LLVMCreateTargetMachine)(
+                family,
+                triple.as_ptr(),
+                cpu.as_ptr(),
+                features.as_ptr(),
+                OPTIMIZE_DEFAULT,
+                RELOCATE_PIC,
+                CODE_MODEL_DEFAULT,
+            );
+            Ok(Owned(target, api.LLVMDisposeTargetMachine))
+        }
+    }
+
+    /// Makes a call that returns 0 on success, and may leave a message either way.
+    fn check(&self, call: impl FnOnce(*mut Text) -> c_int) -> Result<()> {
+        let mut message = null();
+        let status = call(&mut message);
+        // SAFETY: LLVM's out-messages are for `LLVMDisposeMessage`.
+        let message = unsafe { take(message, self.api.LLVMDisposeMessage) };
+        (status == 0).then_some(()).ok_or_else(|| failure(&message))
+    }
+}

@@ -1,0 +1,134 @@
+//! Loads an object for the host into this process.
+//!
+//! This needs no LLVM, keeps no state between objects, and frees the code on drop.
+
+use crate::{Error, Result};
+use libloading::Library;
+use object::{
+    Object, ObjectSection, ObjectSymbol, RelocationKind, RelocationTarget, SectionFlags,
+    SectionKind,
+};
+use std::{collections::HashMap, sync::LazyLock};
+
+/// `jmp [rip]`, which the address to jump to follows.
+const FAR_JUMP: [u8; 6] = [0xff, 0x25, 0, 0, 0, 0];
+
+/// Code and constants in read-only, executable memory.
+pub struct Executable {
+    start: usize,
+    size: usize,
+    entry: usize,
+}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        Error(format!("cannot read the compiled object: {error}"))
+    }
+}
+
+impl Executable {
+    /// The object may call the C and math libraries, and has no writable data.
+    pub fn load(object: &[u8], entry: &str) -> Result<Self> {
+        let (image, entry) = link(&object::File::parse(object)?, entry)?;
+        let refused = || {
+            let why = std::io::Error::last_os_error();
+            Error(format!("cannot map executable memory: {why}"))
+        };
+        let size = image.len();
+        // SAFETY: the copy and the change of protection stay within a new mapping.
+        unsafe {
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+            let start = libc::mmap(std::ptr::null_mut(), size, libc::PROT_WRITE, flags, -1, 0);
+            if start == libc::MAP_FAILED {
+                return Err(refused());
+            }
+            let executable = Self {
+                start: start as usize,
+                size,
+                entry,
+            };
+            start.cast::<u8>().copy_from(image.as_ptr(), size);
+            match libc::mprotect(start, size, libc::PROT_READ | libc::PROT_EXEC) {
+                0 => Ok(executable),
+                _ => Err(refused()),
+            }
+        }
+    }
+
+    pub fn entry(&self) -> *const () {
+        (self.start + self.entry) as *const ()
+    }
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is ours, and whoever runs the code holds on to `self`.
+        unsafe { libc::munmap(self.start as *mut _, self.size) };
+    }
+}
+
+/// Gives an image that runs at any page boundary, and the entry's offset in it.
+fn link(file: &object::File, entry: &str) -> Result<(Vec<u8>, usize)> {
+    let mut image = Vec::new();
+    let mut starts = HashMap::new();
+    for section in file.sections() {
+        let is_loaded = matches!(section.flags(), SectionFlags::Elf { sh_flags }
+            if sh_flags & u64::from(object::elf::SHF_ALLOC) != 0);
+        if is_loaded
+            && !matches!(
+                section.kind(),
+                SectionKind::Data | SectionKind::UninitializedData
+            )
+        {
+            image.resize(
+                image
+                    .len()
+                    .next_multiple_of(section.align().max(1) as usize),
+                0,
+            );
+            starts.insert(section.index(), image.len());
+            image.extend_from_slice(section.data()?);
+        }
+    }
+
+    let mut offsets = HashMap::new();
+    for symbol in file.symbols() {
+        if symbol.is_undefined() {
+            offsets.insert(symbol.index(), image.len());
+            image.extend(FAR_JUMP);
+            image.extend(library_function(symbol.name()?)?.to_le_bytes());
+        } else if let Some(start) = symbol.section_index().and_then(|index| starts.get(&index)) {
+            offsets.insert(symbol.index(), start + symbol.address() as usize);
+        }
+    }
+
+    for (&index, &start) in &starts {
+        for (offset, relocation) in file.section_by_index(index)?.relocations() {
+            use RelocationKind::{PltRelative, Relative};
+            let target = match (relocation.kind(), relocation.size(), relocation.target()) {
+                (Relative | PltRelative, 32, RelocationTarget::Symbol(to)) => offsets.get(&to),
+                _ => None,
+            };
+            let target = target.ok_or_else(|| Error(format!("cannot apply {relocation:?}")))?;
+            let place = start + offset as usize;
+            let distance = *target as i64 + relocation.addend() - place as i64;
+            image[place..place + 4].copy_from_slice(&(distance as i32).to_le_bytes());
+        }
+    }
+
+    let symbol = file.symbol_by_name(entry);
+    let offset = symbol.and_then(|symbol| offsets.get(&symbol.index()));
+    let offset = offset.ok_or_else(|| Error(format!("the object does not define {entry}")))?;
+    Ok((image, *offset))
+}
+
+/// LLVM calls the likes of `fmaf` on a CPU that lacks the instruction.
+fn library_function(name: &str) -> Result<usize> {
+    static LIBM: LazyLock<std::result::Result<Library, libloading::Error>> =
+        // SAFETY: loading the math library has no side effects.
+        LazyLock::new(|| unsafe { Library::new("libm.so.6") });
+    let library = LIBM.as_ref().map_err(|error| Error(error.to_string()))?;
+    // SAFETY: only the address is taken, and the library stays loaded.
+    let function = unsafe { library.get::<extern "C" fn()>(name.as_bytes()) };
+    Ok(*function.map_err(|error| Error(error.to_string()))? as usize)
+}
