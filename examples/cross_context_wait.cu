@@ -39,7 +39,8 @@ int main() {
     // The producer is held back until the consumer's work has been queued.
     std::promise<void> start;
     std::future<void> started = start.get_future();
-    check(cuLaunchHostFunc(producer, [](void *started) { static_cast<std::future<void> *>(started)->wait(); }, &started));
+    check(
+        cuLaunchHostFunc(producer, [](void *started) { static_cast<std::future<void> *>(started)->wait(); }, &started));
     produce<<<1, 1, 0, producer>>>(value);
     check(cuEventRecord(produced, producer));
 

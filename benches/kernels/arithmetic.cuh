@@ -2,7 +2,8 @@
 
 __device__ float normal_cdf(float d) {
     float k = 1 / (1 + 0.2316419f * fabsf(d));
-    float series = k * (0.31938153f + k * (-0.356563782f + k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
+    float series =
+        k * (0.31938153f + k * (-0.356563782f + k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
     float tail = 0.39894228f * expf(-0.5f * d * d) * series;
     return d > 0 ? 1 - tail : tail;
 }

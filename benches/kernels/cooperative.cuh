@@ -31,7 +31,8 @@ __global__ void scan_blocks(GLOBAL unsigned *__restrict__ out, GLOBAL unsigned *
     if (t == 255) totals[blockIdx.x] = sum;
 }
 
-__global__ void scan_carry(GLOBAL unsigned *__restrict__ out, GLOBAL const unsigned *__restrict__ scanned_totals, int n) {
+__global__ void scan_carry(GLOBAL unsigned *__restrict__ out, GLOBAL const unsigned *__restrict__ scanned_totals,
+                           int n) {
     int i = global_x(), block = blockIdx.x;
     if (block > 0 && i < n) out[i] += scanned_totals[block - 1];
 }

@@ -27,7 +27,8 @@ __global__ void transpose(GLOBAL float *__restrict__ out, GLOBAL const float *__
 }
 
 // Three interleaved bytes in, one byte out.
-__global__ void grayscale(GLOBAL unsigned char *__restrict__ gray, GLOBAL const unsigned char *__restrict__ rgb, int n) {
+__global__ void grayscale(GLOBAL unsigned char *__restrict__ gray, GLOBAL const unsigned char *__restrict__ rgb,
+                          int n) {
     int i = global_x();
     if (i < n) gray[i] = (77 * rgb[3 * i] + 150 * rgb[3 * i + 1] + 29 * rgb[3 * i + 2] + 128) >> 8;
 }

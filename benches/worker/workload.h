@@ -119,7 +119,7 @@ struct Definition {
 
 inline std::vector<Definition> definitions;
 
-#define WORKLOAD(name, kind)                                                              \
-    static void define_##name(Workload &w);                                               \
+#define WORKLOAD(name, kind)                                                                 \
+    static void define_##name(Workload &w);                                                  \
     static bool listed_##name = (definitions.push_back({#name, kind, define_##name}), true); \
     static void define_##name(Workload &w)

@@ -3,7 +3,8 @@
 WORKLOAD(black_scholes, "transcendental") {
     int n = w.pick(1 << 14, 1 << 21, 1 << 24);
     float rate = 0.02f, volatility = 0.3f;
-    auto &price = w.random<float>(n, 5, 30), &strike = w.random<float>(n, 1, 100), &years = w.random<float>(n, 0.25, 10);
+    auto &price = w.random<float>(n, 5, 30), &strike = w.random<float>(n, 1, 100),
+         &years = w.random<float>(n, 0.25, 10);
     auto &call = w.output<float>(n);
     w.for_each("black_scholes", n, call, price, strike, years, rate, volatility, n);
     w.expect(call, 1e-4, 1 << 18, [&, rate, volatility](int i) {

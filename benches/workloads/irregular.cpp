@@ -9,7 +9,8 @@ WORKLOAD(spmv, "sparse") {
             indices.push_back((column += 1 + w.random_bits() % 256) & (rows - 1));
         starts.push_back(indices.size());
     }
-    auto &values = w.random<float>(indices.size(), -1, 1), &x = w.random<float>(rows, -1, 1), &y = w.output<float>(rows);
+    auto &values = w.random<float>(indices.size(), -1, 1), &x = w.random<float>(rows, -1, 1),
+         &y = w.output<float>(rows);
     auto &row_starts = w.upload(std::move(starts)), &columns = w.upload(std::move(indices));
     w.for_each("spmv", rows, y, row_starts, columns, values, x, rows);
     w.expect(y, 1e-5, everywhere, [&](int row) {

@@ -61,7 +61,8 @@ int main() {
     CHECK(cudaMemset(levels, 1, 1));
     for (int level = 2, size = 1; size; level++) {
         CHECK(cudaMemset(next_size, 0, sizeof(int)));
-        expand<<<(size + 3) / 4, 128>>>(graph, queues + level % 2 * n, size, queues + (level + 1) % 2 * n, next_size, levels, level);
+        expand<<<(size + 3) / 4, 128>>>(graph, queues + level % 2 * n, size, queues + (level + 1) % 2 * n, next_size,
+                                        levels, level);
         size = next_size.read()[0];
     }
     print_exact("levels", levels, 12);

@@ -60,7 +60,8 @@ int main() {
     dim3 grid(side / tile, side / tile), block(tile, tile);
     Array<Byte> boards(random_values<Byte>(2 * side * side, 0, 1.5));
     bool *board = reinterpret_cast<bool *>(boards.data());
-    for (int step = 0; step < 30; step++) life<<<grid, block>>>(board + (step + 1) % 2 * side * side, board + step % 2 * side * side);
+    for (int step = 0; step < 30; step++)
+        life<<<grid, block>>>(board + (step + 1) % 2 * side * side, board + step % 2 * side * side);
     print_exact("life", boards, 0);
 
     Array<Byte> photo(random_values<Byte>(3 * side * side, 0, 256));

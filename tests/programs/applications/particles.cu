@@ -21,7 +21,8 @@ __global__ void step(Particle *next, const Particle *now, int n, double box) {
         double sixth = pow(square + 0.8, -3), force = 24 * sixth * (2 * sixth - 1) / (square + 0.8);
         for (int axis = 0; axis < 3; axis++) self.velocity[axis] += 0.002 * force * offset[axis];
     }
-    for (int axis = 0; axis < 3; axis++) self.position[axis] = fmod(self.position[axis] + 0.002 * self.velocity[axis] + box, box);
+    for (int axis = 0; axis < 3; axis++)
+        self.position[axis] = fmod(self.position[axis] + 0.002 * self.velocity[axis] + box, box);
     next[i] = self;
 }
 

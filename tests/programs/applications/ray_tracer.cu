@@ -51,11 +51,14 @@ __global__ void render(float *image, int width, int height) {
         origin = origin + direction * distance;
         Vector normal = (origin - sphere->centre).unit();
         direction = direction - normal * (2 * direction.dot(normal));
-        float lit = nearest(origin, light, distance) ? 0 : fmaxf(normal.dot(light), 0) + powf(fmaxf(direction.dot(light), 0), 20);
+        float lit = nearest(origin, light, distance)
+                        ? 0
+                        : fmaxf(normal.dot(light), 0) + powf(fmaxf(direction.dot(light), 0), 20);
         colour = colour + sphere->colour * (share * (1 - sphere->mirror) * (0.1f + lit));
         share *= sphere->mirror;
     }
-    reinterpret_cast<Vector *>(image)[y * width + x] = {powf(colour.x, 1 / 2.2f), powf(colour.y, 1 / 2.2f), powf(colour.z, 1 / 2.2f)};
+    reinterpret_cast<Vector *>(image)[y * width + x] = {powf(colour.x, 1 / 2.2f), powf(colour.y, 1 / 2.2f),
+                                                        powf(colour.z, 1 / 2.2f)};
 }
 
 int main() {

@@ -12,12 +12,12 @@
 #include <vector>
 
 // Ends the program if the call fails.
-#define CHECK(...)                                                       \
-    do {                                                                 \
-        if (cudaError_t error_ = (__VA_ARGS__)) {                        \
+#define CHECK(...)                                                      \
+    do {                                                                \
+        if (cudaError_t error_ = (__VA_ARGS__)) {                       \
             printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(error_)); \
-            exit(1);                                                     \
-        }                                                                \
+            exit(1);                                                    \
+        }                                                               \
     } while (0)
 
 // Prints what the call returns.

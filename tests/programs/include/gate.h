@@ -9,9 +9,12 @@
 class Gate {
   public:
     void hold(cudaStream_t stream) {
-        CHECK(cudaLaunchHostFunc(stream, [](void *gate) {
-            while (!static_cast<Gate *>(gate)->open_) std::this_thread::yield();
-        }, this));
+        CHECK(cudaLaunchHostFunc(
+            stream,
+            [](void *gate) {
+                while (!static_cast<Gate *>(gate)->open_) std::this_thread::yield();
+            },
+            this));
     }
     void open() { open_ = true; }
 

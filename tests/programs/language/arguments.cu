@@ -38,7 +38,8 @@ __global__ void structs(char first, Aligned aligned, Odd odd, float4 vector, Vie
     // Each thread changes its own copy.
     view.strides[t % 3] += t;
     odd.bytes[t % 2] = first;
-    view.data[t] = aligned.tag + aligned.value + vector.w + odd.bytes[t % 3] + view.odd.bytes[t % 3] * view.strides[t % 2];
+    view.data[t] =
+        aligned.tag + aligned.value + vector.w + odd.bytes[t % 3] + view.odd.bytes[t % 3] * view.strides[t % 2];
 }
 
 __device__ __noinline__ int look_up(const int *entries, int i) {
@@ -85,8 +86,9 @@ int main() {
     pass_table<1000>();
     pass_table<8180>();
 
-    dim3 shapes[][2] = {{1, 1},           {{3, 2, 4}, {5, 3, 2}}, {2, 1024},          {2, {1, 1024}}, {2, {2, 8, 64}},
-                        {{1, 7}, {33, 3}}, {70000, 1},             {{1, 65535}, {1, 2}}, {{1, 1, 65535}, 1}};
+    dim3 shapes[][2] = {{1, 1},         {{3, 2, 4}, {5, 3, 2}}, {2, 1024},
+                        {2, {1, 1024}}, {2, {2, 8, 64}},        {{1, 7}, {33, 3}},
+                        {70000, 1},     {{1, 65535}, {1, 2}},   {{1, 1, 65535}, 1}};
     for (auto [grid, block] : shapes) {
         Array<unsigned> where(grid.x * grid.y * grid.z * block.x * block.y * block.z);
         coordinates<<<grid, block>>>(where);

@@ -68,7 +68,8 @@ __global__ void in_shared(Cells *cells, bool generic) {
     __shared__ Cells shared;
     if (threadIdx.x == 0) shared = cells[0];
     __syncthreads();
-    generic ? contribute_anywhere(threadIdx.x % 2 ? &shared : cells + 1, threadIdx.x) : contribute(&shared, threadIdx.x);
+    generic ? contribute_anywhere(threadIdx.x % 2 ? &shared : cells + 1, threadIdx.x)
+            : contribute(&shared, threadIdx.x);
     __syncthreads();
     if (threadIdx.x == 0) cells[0] = shared;
 }
@@ -84,8 +85,8 @@ void print(const char *label, const Array<Cells> &cells) {
     for (const Cells &c : cells.read())
         printf("%s: %d %d %d %d %x %x %x %u %u %u %x %u %llx %llx %llx %llx %lld %a %g %g %g %g %g %u\n", label, c.sum,
                c.difference, c.low, c.high, c.both, c.either, c.parity, c.up, c.down, c.unsigned_high, c.product,
-               c.exchanged, c.wide_sum, c.wide_high, c.wide_parity, c.wide_product, c.wide_low, c.double_sum, c.float_sum,
-               c.float_high, float(c.pair_sum.x), float(c.pair_sum.y), float(c.half_sum), c.short_sum);
+               c.exchanged, c.wide_sum, c.wide_high, c.wide_parity, c.wide_product, c.wide_low, c.double_sum,
+               c.float_sum, c.float_high, float(c.pair_sum.x), float(c.pair_sum.y), float(c.half_sum), c.short_sum);
 }
 
 int main() {

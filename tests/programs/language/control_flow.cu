@@ -52,10 +52,10 @@ __device__ unsigned duffs_device(unsigned seed) {
     unsigned count = seed % 29 + 1, rounds = (count + 3) / 4, x = seed;
     switch (count % 4) {
         case 0: do { x = x * 3 + 1;
-        case 3:      x ^= x << 7;
-        case 2:      x += rounds;
-        case 1:      x ^= x >> 9;
-                } while (--rounds);
+                case 3: x ^= x << 7;
+                case 2: x += rounds;
+                case 1: x ^= x >> 9;
+            } while (--rounds);
     }
     return x;
 }
@@ -72,12 +72,17 @@ __device__ unsigned stack_machine(unsigned seed) {
             case 2: x *= y | 1; break;
             case 3: x /= y % 9 + 1; [[fallthrough]];
             case 4: x ^= seed; break;
-            case 5: case 6: stack[++top % 8] = step; break;
+            case 5:
+            case 6: stack[++top % 8] = step; break;
             case 7: top--; continue;
             case 8: step += x & 3; break;
             case 9: x = __brev(x); break;
-            case 10: if (x % 16 == 0) return y; break;
-            case 11: while (x > 1000) x /= 5; break;
+            case 10:
+                if (x % 16 == 0) return y;
+                break;
+            case 11:
+                while (x > 1000) x /= 5;
+                break;
             case 13: x = max(x, y); break;
             default: x++;
         }
@@ -91,7 +96,8 @@ __device__ unsigned sparse_switch(unsigned seed) {
         case -100000: return 1;
         case -91000: return collatz(seed);
         case 0: return seed / 3;
-        case 300000: case 800000: return 77;
+        case 300000:
+        case 800000: return 77;
         case 1500000: return irreducible(seed);
     }
     return seed % 3 && (seed % 5 || seed % 7 == 1) && !(seed & 8) ? 5 : 6;

@@ -57,11 +57,13 @@ void operators(const char *name) {
 }
 
 // One kernel gives an operation's result in all four rounding modes.
-#define MODES(Result, function, ...)                                                                      \
-    print_exact(#function, EVALUATE(Result, (threadIdx.x & 3) == 0   ? function##_rn(__VA_ARGS__)         \
-                                            : (threadIdx.x & 3) == 1 ? function##_rz(__VA_ARGS__)         \
-                                            : (threadIdx.x & 3) == 2 ? function##_ru(__VA_ARGS__)         \
-                                                                     : function##_rd(__VA_ARGS__)), 0)
+#define MODES(Result, function, ...)                                                     \
+    print_exact(#function,                                                               \
+                EVALUATE(Result, (threadIdx.x & 3) == 0   ? function##_rn(__VA_ARGS__)   \
+                                 : (threadIdx.x & 3) == 1 ? function##_rz(__VA_ARGS__)   \
+                                 : (threadIdx.x & 3) == 2 ? function##_ru(__VA_ARGS__)   \
+                                                          : function##_rd(__VA_ARGS__)), \
+                0)
 
 void float_rounding() {
     using T = float;

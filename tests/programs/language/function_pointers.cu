@@ -6,8 +6,12 @@
 
 using Operation = int (*)(int, int);
 
-__device__ int add(int a, int b) { return a + b; }
-__device__ int multiply(int a, int b) { return a * b; }
+__device__ int add(int a, int b) {
+    return a + b;
+}
+__device__ int multiply(int a, int b) {
+    return a * b;
+}
 __device__ int gcd(int a, int b) {
     while (b) {
         int rest = a % b;

@@ -4,7 +4,12 @@
 
 using T = unsigned;
 
-#define ASM(text) [=] { T d; asm(text : "=r"(d) : "r"(a), "r"(b), "r"(c)); return d; }()
+#define ASM(text)                                     \
+    [=] {                                             \
+        T d;                                          \
+        asm(text : "=r"(d) : "r"(a), "r"(b), "r"(c)); \
+        return d;                                     \
+    }()
 
 __device__ uint4 multiply_add_96(T a, T b, T c) {
     uint4 r;
@@ -13,7 +18,8 @@ __device__ uint4 multiply_add_96(T a, T b, T c) {
         "addc.u32 %2, 0, 0;\n"
         "sub.cc.u32 %3, %4, %5;\n"
         "subc.u32 %3, %3, %6;"
-        : "=&r"(r.x), "=&r"(r.y), "=&r"(r.z), "=&r"(r.w) : "r"(a), "r"(b), "r"(c));
+        : "=&r"(r.x), "=&r"(r.y), "=&r"(r.z), "=&r"(r.w)
+        : "r"(a), "r"(b), "r"(c));
     return r;
 }
 

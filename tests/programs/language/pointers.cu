@@ -79,7 +79,8 @@ __global__ void vectors(uint4 *out, const uint4 *__restrict__ in) {
     short2 shorts = reinterpret_cast<const short2 *>(in)[t + 5];
     ulonglong2 longs = __ldcs(reinterpret_cast<const ulonglong2 *>(in) + 63 - t);
     char2 chars = __ldcg(reinterpret_cast<const char2 *>(in) + t);
-    __stwt(out + t, make_uint4(bytes.x - bytes.w, shorts.x * shorts.y, longs.x >> 20 ^ longs.y >> 7, chars.x + chars.y));
+    __stwt(out + t,
+           make_uint4(bytes.x - bytes.w, shorts.x * shorts.y, longs.x >> 20 ^ longs.y >> 7, chars.x + chars.y));
 }
 
 struct __attribute__((packed)) Record {

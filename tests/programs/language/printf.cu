@@ -6,7 +6,8 @@ __global__ void formats(const char *from_host, double real) {
     char local[] = "local text";
     local[0] = 'L';
     printf("plain, with 100%% and no arguments\n");
-    printf("%d %i %u %x %X %o %c|%hd %hu\n", -42, 7, 4000000000u, 0xbeef, 0xbeef, 8, 'z', short(-3), (unsigned short)65535);
+    printf("%d %i %u %x %X %o %c|%hd %hu\n", -42, 7, 4000000000u, 0xbeef, 0xbeef, 8, 'z', short(-3),
+           (unsigned short)65535);
     printf("%ld %lld %llu %llx %lu\n", -1l << 40, -9000000000000000000ll, ~0ull, 1ull << 63, sizeof(double));
     printf("[%5d] [%-5d] [%05d] [%+d] [% d] [%#x] [%.3d]\n", 42, 42, 42, 42, 42, 255, 5);
     printf("%f %.2f %10.3f %e %E %g %g %G %a\n", real, float(real), -real, real * 1e20, real, real, 1e-7, 1e-10, 0.75);

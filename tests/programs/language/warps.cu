@@ -48,8 +48,9 @@ __device__ int exchange_in_shared(int value, int lane) {
     return value;
 }
 
-#define LANES(block, ...)                                                                               \
-    each_lane<<<1, block>>>(out.data(), in.data(), [] __device__(int value, int lane) -> long long { return __VA_ARGS__; }); \
+#define LANES(block, ...)                                                                             \
+    each_lane<<<1, block>>>(out.data(), in.data(),                                                    \
+                            [] __device__(int value, int lane) -> long long { return __VA_ARGS__; }); \
     print_exact(#__VA_ARGS__, out, 3)
 
 int main() {

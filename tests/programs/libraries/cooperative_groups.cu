@@ -40,7 +40,8 @@ __global__ void tiles(int *out, const int *in) {
     int result = cg::reduce(tile, value, cg::plus<int>()) + 3 * cg::reduce(tile, float(value), cg::greater<float>()) +
                  5 * cg::exclusive_scan(tile, value) + pair.x * pair.y + tile.any(value > 95) + tile.meta_group_rank();
     if constexpr (Size <= 32) {
-        if (tile.meta_group_rank() % 2) result += tile.shfl_xor(value, 1) + tile.shfl_up(value, 2) + tile.ballot(value & 1) % 999;
+        if (tile.meta_group_rank() % 2)
+            result += tile.shfl_xor(value, 1) + tile.shfl_up(value, 2) + tile.ballot(value & 1) % 999;
     }
     out[thread_index()] = result;
 }

@@ -23,12 +23,16 @@ __global__ void tile(int *out, const int *in, Step step) {
 }
 
 struct Sort {
-    __device__ void operator()(int (&values)[items]) { cub::BlockRadixSort<int, threads, items>().SortDescending(values); }
+    __device__ void operator()(int (&values)[items]) {
+        cub::BlockRadixSort<int, threads, items>().SortDescending(values);
+    }
 };
 
 template <cub::BlockScanAlgorithm Algorithm>
 struct Scan {
-    __device__ void operator()(int (&values)[items]) { cub::BlockScan<int, threads, Algorithm>().ExclusiveSum(values, values); }
+    __device__ void operator()(int (&values)[items]) {
+        cub::BlockScan<int, threads, Algorithm>().ExclusiveSum(values, values);
+    }
 };
 
 struct Reduce {

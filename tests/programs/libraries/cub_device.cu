@@ -9,12 +9,12 @@
 #include "common.h"
 
 // The first call asks how much scratch memory the second needs.
-#define RUN(algorithm, ...)                                  \
-    do {                                                     \
-        size_t bytes;                                        \
-        CHECK(cub::algorithm(nullptr, bytes, __VA_ARGS__));  \
-        Array<char> scratch(bytes);                          \
-        CHECK(cub::algorithm(scratch, bytes, __VA_ARGS__));  \
+#define RUN(algorithm, ...)                                 \
+    do {                                                    \
+        size_t bytes;                                       \
+        CHECK(cub::algorithm(nullptr, bytes, __VA_ARGS__)); \
+        Array<char> scratch(bytes);                         \
+        CHECK(cub::algorithm(scratch, bytes, __VA_ARGS__)); \
     } while (0)
 
 int main() {

@@ -30,7 +30,8 @@ int main() {
     cudaFuncAttributes attributes;
     CHECK(cudaFuncGetAttributes(&attributes, tiled));
     printf("kernel: shared %zu, threads %d, PTX %d, dynamic %d, has registers %d\n", attributes.sharedSizeBytes,
-           attributes.maxThreadsPerBlock, attributes.ptxVersion, attributes.maxDynamicSharedSizeBytes, attributes.numRegs > 0);
+           attributes.maxThreadsPerBlock, attributes.ptxVersion, attributes.maxDynamicSharedSizeBytes,
+           attributes.numRegs > 0);
     SHOW(cudaFuncSetCacheConfig(tiled, cudaFuncCachePreferShared));
     SHOW(cudaFuncSetAttribute(tiled, cudaFuncAttributePreferredSharedMemoryCarveout, 50));
     SHOW(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));

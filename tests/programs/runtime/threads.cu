@@ -14,7 +14,8 @@ uint32_t work(int id) {
     std::vector<uint32_t> digests;
     for (int round = 0; round < 10; round++) {
         Array<unsigned> values(256 * (id + 1));
-        for (int step = 0; step < 10; step++) (step % 2 ? mix<0> : id % 2 ? mix<1> : mix<2>)<<<id + 1, 256>>>(values, id + round);
+        for (int step = 0; step < 10; step++)
+            (step % 2 ? mix<0> : id % 2 ? mix<1> : mix<2>)<<<id + 1, 256>>>(values, id + round);
         digests.push_back(digest(values.read()));
     }
     return digest(digests);
