@@ -51,25 +51,9 @@ std::vector<Operands<T>> integer_operands() {
 template <class T>
 std::vector<Operands<T>> float_operands() {
     using Limits = std::numeric_limits<T>;
-    std::vector<T> edges = {0,
-                            -T(0),
-                            1,
-                            -1,
-                            0.5,
-                            1.5,
-                            -2.5,
-                            3,
-                            0x1p31,
-                            -0x1p63,
-                            65520,
-                            T(0.1),
-                            Limits::min(),
-                            Limits::denorm_min(),
-                            -Limits::min() / 3,
-                            Limits::max(),
-                            Limits::infinity(),
-                            -Limits::infinity(),
-                            Limits::quiet_NaN()};
+    T least = Limits::min(), infinity = Limits::infinity();
+    std::vector<T> edges = {0, -T(0), 1, -1, 0.5, 1.5, -2.5, 3, 0x1p31, -0x1p63, 65520, T(0.1)};
+    edges.insert(edges.end(), {least, Limits::denorm_min(), -least / 3, Limits::max(), infinity, -infinity, NAN});
     return make_operands(edges, [] {
         double fraction = int32_t(random_bits()) * 0x1p-31;
         fraction += random_bits() * 0x1p-63;
