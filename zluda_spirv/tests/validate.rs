@@ -1,0 +1,112 @@
+//! Checks generated modules with `spirv-val`, in forms that the test device may never ask for.
+
+mod kernels;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use zluda_spirv::shader::{Features, Grid, Interface, Layout, generate};
+
+/// What no two runs agree on, so only validation covers it.
+const UNREPEATABLE: &str = "
+    ticks:i64 = cycles
+    time:i64 = nanoseconds
+    p:f32 = bitcast a
+    q:f32 = approx_rcp p
+    q:f32 = approx_rsqrt p
+    q:f32 = approx_sqrt p
+    q:f32 = approx_exp2 p
+    q:f32 = approx_log2 p
+    q:f32 = approx_sin p
+    q:f32 = approx_cos p
+    trap.assert
+";
+
+fn least() -> Features {
+    Features {
+        push_constant_size: 128,
+        clock_nanoseconds: Some(52.08),
+        ..Features::default()
+    }
+}
+
+fn most() -> Features {
+    Features {
+        push_constant_size: 256,
+        keep_subnormals: vec![16, 32, 64],
+        keep_specials: vec![16, 32, 64],
+        round_to_even: vec![16, 32, 64],
+        maximal_reconvergence: true,
+        subgroup_clock: true,
+        clock_nanoseconds: Some(1.0),
+        valid_addresses: Some(1 << 40..1 << 48),
+    }
+}
+
+fn layout(grid: Grid) -> Layout {
+    Layout {
+        block: kernels::BLOCK,
+        shared_size: 2048,
+        grid,
+    }
+}
+
+fn is_valid(words: &[u32]) -> bool {
+    let mut validator = Command::new("spirv-val")
+        .args(["--target-env", "vulkan1.3", "-"])
+        .stdin(Stdio::piped())
+        .spawn()
+        .expect("spirv-val is on PATH, as it is under `tests/rigs/run vulkan`");
+    let bytes = bytemuck::cast_slice(words);
+    validator.stdin.take().unwrap().write_all(bytes).unwrap();
+    validator.wait().unwrap().success()
+}
+
+#[test]
+fn modules_are_valid() {
+    for (name, body) in kernels::ALL
+        .into_iter()
+        .chain([("unrepeatable", UNREPEATABLE)])
+    {
+        for features in [least(), most()] {
+            for grid in [Grid::Whole, Grid::Sliced, Grid::Spilled] {
+                let shader = generate(&kernels::parse(body), &features, layout(grid)).unwrap();
+                assert!(is_valid(&shader.words), "{name}, {grid:?}, {features:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_interface_asks_only_for_what_is_used() {
+    let interface = |body| {
+        let shader = generate(&kernels::parse(body), &least(), layout(Grid::Whole));
+        shader.unwrap().interface
+    };
+    let plain = Interface {
+        pushed_params: 8,
+        reads_param_buffer: false,
+        may_fault: false,
+    };
+    assert_eq!(interface(""), plain);
+    assert_eq!(
+        interface("p:i32 = load.param.4.readonly 76:i32").pushed_params,
+        80
+    );
+    assert!(interface("p:i32 = load.param.4.readonly 80:i32").reads_param_buffer);
+    assert!(interface("p:i32 = load.param.4.readonly thread").reads_param_buffer);
+    assert!(interface("trap.trap").may_fault);
+}
+
+#[test]
+fn a_missing_clock_is_refused() {
+    let features = Features {
+        clock_nanoseconds: None,
+        ..least()
+    };
+    let refusal = generate(
+        &kernels::parse(UNREPEATABLE),
+        &features,
+        layout(Grid::Whole),
+    );
+    assert!(refusal.err().unwrap().to_string().contains("clock"));
+}

@@ -1,0 +1,186 @@
+use crate::{kernels, support::*};
+use zluda_hal::*;
+use zluda_ptx::ir::{Function, interpret};
+
+const NOISE_SIZE: usize = 64 << 10;
+
+/// Runs the function on the device and in the interpreter, and compares all of memory.
+fn compare(
+    name: &str,
+    function: Function,
+    grid: [u32; 3],
+    block: [u32; 3],
+    dynamic_shared_size: u32,
+) {
+    let mut global = noise(NOISE_SIZE);
+    global.resize(5 * NOISE_SIZE, 0);
+    let memory = HostMemory::holding(&global);
+    let global_address = memory.address();
+    let mut params = noise(function.memory.param as usize);
+    params[..8].copy_from_slice(&global_address.to_le_bytes());
+    let params = &params;
+
+    let program = &program(function.clone());
+    let launch = Launch {
+        program,
+        grid,
+        block,
+        dynamic_shared_size,
+        params,
+    };
+    finish(&queue(), Command::Launch(launch)).unwrap();
+    let launch = interpret::Launch {
+        grid,
+        block,
+        dynamic_shared_size,
+        params,
+        global: &mut global,
+        global_address,
+    };
+    interpret::interpret(&function, launch).unwrap();
+
+    let got = memory.bytes();
+    for (index, (got, right)) in got.chunks(4).zip(global.chunks(4)).enumerate() {
+        assert_eq!(got, right, "{name}: the word at {:#x}", index * 4);
+    }
+}
+
+#[test]
+fn kernels_match_the_interpreter() {
+    for (name, body) in kernels::ALL {
+        compare(name, kernels::parse(body), [3, 2, 2], kernels::BLOCK, 0);
+    }
+}
+
+#[test]
+fn a_grid_may_be_longer_than_the_devices_limit() {
+    let text = "
+        memory param=8 local=0 shared=0
+        memory:i64 = load.param.8.readonly 0:i32
+        block:i32 = block_id.x
+        blocks:i32 = grid_size.x
+        sum:i32 = add block, blocks
+        index:i64 = zero_extend block
+        offset:i64 = shl index, 2:i64
+        place:i64 = add memory, offset
+        store.global.4 place, sum
+    ";
+    compare(
+        "long grid",
+        text.parse().unwrap(),
+        [70_000, 1, 1],
+        [1; 3],
+        0,
+    );
+}
+
+#[test]
+fn dynamic_shared_memory_reaches_cudas_limit() {
+    let most = DEVICE.info().max_shared_memory - 16;
+    for (size, blocks) in [(256, 2), (30_000, 2), (48 << 10, 2), (most, 1000)] {
+        let text = format!(
+            "memory param=8 local=0 shared=16
+             memory:i64 = load.param.8.readonly 0:i32
+             thread:i32 = thread_id.x
+             block:i32 = block_id.x
+             back:i32 = mul thread, 4:i32
+             mine:i32 = sub {}:i32, back
+             value:i32 = mul block, thread
+             store.shared.4 mine, value
+             barrier
+             theirs:i32 = xor mine, 4:i32
+             passed:i32 = load.shared.4 theirs
+             start:i32 = mul block, 256:i32
+             offset:i32 = add start, back
+             wide_offset:i64 = zero_extend offset
+             place:i64 = add memory, wide_offset
+             store.global.4 place, passed",
+            16 + size - 4
+        );
+        compare(
+            "dynamic",
+            text.parse().unwrap(),
+            [blocks, 1, 1],
+            [64, 1, 1],
+            size,
+        );
+    }
+}
+
+#[test]
+fn each_launch_keeps_its_own_large_parameters() {
+    const SIZE: usize = 32_764;
+    let text = format!(
+        "memory param={SIZE} local=0 shared=0
+         place:i64 = load.param.8.readonly 0:i32
+         last:i32 = load.param.4.readonly {}:i32
+         store.global.4 place, last",
+        SIZE - 4
+    );
+    let (program, queue) = (program(text.parse().unwrap()), queue());
+    let results = HostMemory::holding(&[0; 4 * 40]);
+    let mut params = vec![0; SIZE];
+    for index in 0..40u32 {
+        params[..8].copy_from_slice(&(results.address() + 4 * u64::from(index)).to_le_bytes());
+        params[SIZE - 4..].copy_from_slice(&index.to_le_bytes());
+        queue
+            .submit(Command::Launch(single(&program, &params)))
+            .unwrap();
+    }
+    queue.wait(queue.submitted()).unwrap();
+    assert_eq!(
+        results.bytes(),
+        (0..40u32).flat_map(u32::to_le_bytes).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn a_trap_stops_its_queue_and_no_other() {
+    let (trap, stepper) = (program("trap.assert".parse().unwrap()), Stepper::new());
+    let (queue, other) = (queue(), queue());
+    let (report, reported) = std::sync::mpsc::channel();
+    let release = hold(&queue);
+    stepper.step(&queue, 1);
+    queue.submit(Command::Launch(single(&trap, &[]))).unwrap();
+    stepper.step(&queue, 2);
+    queue
+        .submit(fill(place(&stepper.state.memory, 0, 4), 9, 4, 1))
+        .unwrap();
+    let count = queue
+        .submit(Command::Host(Box::new(move |health| {
+            _ = report.send(health)
+        })))
+        .unwrap();
+    other
+        .submit(Command::Wait(Point {
+            queue: queue.clone(),
+            count,
+        }))
+        .unwrap();
+    let last = stepper.step(&other, 4);
+    drop(release);
+
+    let fault = Error::Fault(Fault::Assert);
+    assert_eq!(queue.wait(count), Err(fault.clone()));
+    assert_eq!(queue.reached(0), Err(fault.clone()));
+    assert_eq!(reported.recv().unwrap(), Err(fault));
+    assert_eq!(other.wait(last), Ok(()));
+    assert_eq!(stepper.state.word(), Stepper::expected([1, 4]));
+}
+
+#[test]
+fn a_store_through_null_is_a_fault() {
+    // A GPU loses the device over this, so the test has one of its own.
+    let device = open();
+    let text = "
+        memory param=8 local=0 shared=0
+        place:i64 = load.param.8.readonly 0:i32
+        store.global.4 place, 1:i32
+    ";
+    let program = program_on(&device, text.parse().unwrap());
+    let result = finish(
+        &device.create_queue().unwrap(),
+        Command::Launch(single(&program, &[0; 8])),
+    );
+    assert_eq!(result, Err(Error::Fault(Fault::IllegalAddress)));
+}

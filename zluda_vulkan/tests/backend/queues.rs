@@ -1,0 +1,152 @@
+use crate::support::*;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use zluda_hal::*;
+
+fn wait_for(queue: &Arc<dyn Queue>) -> Command<'static> {
+    Command::Wait(Point {
+        queue: queue.clone(),
+        count: queue.submitted(),
+    })
+}
+
+#[test]
+fn launches_run_in_order() {
+    let (stepper, queue) = (Stepper::new(), queue());
+    for addend in 0..3000 {
+        assert_eq!(stepper.step(&queue, addend), u64::from(addend) + 1);
+    }
+    queue.wait(3000).unwrap();
+    assert_eq!(stepper.state.word(), Stepper::expected(0..3000));
+}
+
+#[test]
+fn work_starts_without_a_further_call() {
+    let (stepper, queue) = (Stepper::new(), queue());
+    (0..500).for_each(|addend| _ = stepper.step(&queue, addend));
+    while stepper.state.word() != Stepper::expected(0..500) {
+        thread::yield_now();
+    }
+    while !queue.reached(500).unwrap() {}
+}
+
+#[test]
+fn a_host_function_sees_earlier_work_and_holds_later_work() {
+    let (stepper, queue) = (Arc::new(Stepper::new()), queue());
+    let (report, reported) = mpsc::channel();
+    for addend in 1..20 {
+        stepper.step(&queue, addend);
+        let (stepper, report) = (stepper.clone(), report.clone());
+        queue
+            .submit(Command::Host(Box::new(move |_| {
+                _ = report.send(stepper.state.word())
+            })))
+            .unwrap();
+    }
+    queue.wait(queue.submitted()).unwrap();
+    assert!(
+        reported
+            .try_iter()
+            .eq((1..20).map(|last| Stepper::expected(1..=last)))
+    );
+}
+
+#[test]
+fn held_queues_delay_no_other() {
+    let (stepper, first, free) = (Stepper::new(), queue(), queue());
+    let release = hold(&first);
+    let mut chain = vec![first];
+    for addend in 0..20 {
+        let next = queue();
+        next.submit(wait_for(chain.last().unwrap())).unwrap();
+        stepper.step(&next, addend);
+        chain.push(next);
+    }
+    free.wait(stepper.step(&free, 100)).unwrap();
+    assert_eq!(stepper.state.word(), 100);
+    assert_eq!(chain[20].reached(1), Ok(false));
+    drop(release);
+    chain
+        .iter()
+        .for_each(|queue| queue.wait(queue.submitted()).unwrap());
+    assert_eq!(
+        stepper.state.word(),
+        Stepper::expected([100].into_iter().chain(0..20))
+    );
+}
+
+#[test]
+fn a_held_queue_takes_any_amount_of_work() {
+    let (stepper, queue) = (Stepper::new(), queue());
+    let release = hold(&queue);
+    (0..2500).for_each(|addend| _ = stepper.step(&queue, addend));
+    drop(release);
+    queue.wait(queue.submitted()).unwrap();
+    assert_eq!(stepper.state.word(), Stepper::expected(0..2500));
+}
+
+#[test]
+fn queues_take_turns() {
+    let (stepper, queues) = (Stepper::new(), [queue(), queue(), queue()]);
+    for turn in 0..300 {
+        let queue = &queues[(turn + 1) % 3];
+        queue.submit(wait_for(&queues[turn % 3])).unwrap();
+        stepper.step(queue, turn as u32);
+    }
+    queues
+        .iter()
+        .for_each(|queue| queue.wait(queue.submitted()).unwrap());
+    assert_eq!(stepper.state.word(), Stepper::expected(0..300));
+}
+
+#[test]
+fn threads_share_a_queue() {
+    let queue = queue();
+    let work = || {
+        let stepper = Stepper::new();
+        for addend in 0..200 {
+            let count = stepper.step(&queue, addend);
+            if addend % 7 == 3 {
+                queue.wait(count).unwrap();
+                assert_eq!(stepper.state.word(), Stepper::expected(0..=addend));
+            }
+        }
+    };
+    thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(work)));
+}
+
+#[test]
+fn a_queue_waits_for_another_device_and_copies_its_host_memory() {
+    let (stepper, queue, device) = (Stepper::new(), queue(), open());
+    let (other, result) = (device.create_queue().unwrap(), HostMemory::holding(&[0; 4]));
+    let release = hold(&queue);
+    stepper.step(&queue, 7);
+    other.submit(wait_for(&queue)).unwrap();
+    let (from, to) = (
+        place(&stepper.state.memory, 0, 4),
+        place(&result.memory, 0, 4),
+    );
+    let count = other.submit(copy(from, to, 4, 1)).unwrap();
+    assert_eq!(other.reached(count), Ok(false));
+    drop(release);
+    other.wait(count).unwrap();
+    assert_eq!(result.word(), 7);
+}
+
+#[test]
+fn timestamps_follow_the_queues_order_and_can_be_reused() {
+    let (stepper, queue) = (Stepper::new(), queue());
+    let stamps: Vec<_> = (0..300)
+        .map(|_| DEVICE.create_timestamp().unwrap())
+        .collect();
+    let mut times = Vec::new();
+    for _ in 0..2 {
+        for stamp in &stamps {
+            stepper.step(&queue, 0);
+            queue.submit(Command::Timestamp(stamp)).unwrap();
+        }
+        queue.wait(queue.submitted()).unwrap();
+        times.extend(stamps.iter().map(|stamp| stamp.nanoseconds().unwrap()));
+    }
+    assert!(times.is_sorted() && times[0] < times[599]);
+}
