@@ -13,7 +13,8 @@ pub struct Lanes {
 pub type Lane = Arc<Mutex<vk::Queue>>;
 
 impl Lanes {
-    pub const MAX: u32 = 8;
+    /// Each adds about 20 ms to start-up on NVIDIA's driver.
+    pub const MAX: u32 = 4;
 
     pub fn new(device: &ash::Device, family: u32, count: u32) -> Self {
         let lane = |index| {

@@ -4,9 +4,10 @@ use zluda_ptx::ir::Function;
 
 pub const BLOCK: [u32; 3] = [8, 4, 2];
 
-pub const ALL: [(&str, &str); 6] = [
+pub const ALL: [(&str, &str); 7] = [
     ("integers", include_str!("integers.ir")),
     ("floats", include_str!("floats.ir")),
+    ("identities", include_str!("identities.ir")),
     ("control", include_str!("control.ir")),
     ("spaces", include_str!("spaces.ir")),
     ("atomics", include_str!("atomics.ir")),

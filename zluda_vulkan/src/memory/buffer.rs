@@ -39,11 +39,17 @@ impl Buffer {
         Self::new(gpu, pages.size, Some(pages))
     }
 
+    /// A buffer like this one, over the same host pages if it has any.
+    pub fn another(&self) -> Result<Self> {
+        Self::new(&self.gpu, self.size, self.pages.clone())
+    }
+
     fn new(gpu: &Arc<Gpu>, size: u64, pages: Option<Arc<Mapping>>) -> Result<Self> {
         if size > gpu.max_buffer || pages.is_none() && size > gpu.info.total_memory {
             return Err(Error::OutOfMemory);
         }
-        let sparse = size > gpu.max_allocation;
+        // Imported pages cannot be pieced together, but a driver may take more than it promises.
+        let sparse = size > gpu.max_allocation && pages.is_none();
         let mut usage = Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
             | Usage::STORAGE_BUFFER
@@ -75,7 +81,7 @@ impl Buffer {
         if sparse {
             buffer.bind_pieces(needs)?;
         } else {
-            let memory = buffer.allocate(0, needs.size, needs.memory_type_bits)?;
+            let memory = buffer.allocate(needs.size, needs.memory_type_bits)?;
             // SAFETY: the memory meets the buffer's needs.
             gpu.call(|device| unsafe { device.bind_buffer_memory(raw, memory, 0) })?;
         }
@@ -85,8 +91,8 @@ impl Buffer {
         Ok(buffer)
     }
 
-    /// Makes the memory for the part of the buffer at `offset`, of one of those types.
-    fn allocate(&mut self, offset: u64, size: u64, mut types: u32) -> Result<vk::DeviceMemory> {
+    /// Makes memory for the buffer, of one of those types.
+    fn allocate(&mut self, size: u64, mut types: u32) -> Result<vk::DeviceMemory> {
         let mut flags =
             vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
         let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_PAGES);
@@ -95,7 +101,7 @@ impl Buffer {
             .push_next(&mut flags);
         let mut wanted = Property::DEVICE_LOCAL;
         if let Some(pages) = &self.pages {
-            import.p_host_pointer = (pages.address + offset) as *mut c_void;
+            import.p_host_pointer = pages.address as *mut c_void;
             types &= self.importable_types(import.p_host_pointer)?;
             wanted = Property::HOST_VISIBLE | Property::HOST_COHERENT;
             info = info.push_next(&mut import);
@@ -137,7 +143,7 @@ impl Buffer {
     fn bind_pieces(&mut self, needs: vk::MemoryRequirements) -> Result<()> {
         let piece = |offset| {
             let size = PIECE_SIZE.min(needs.size - offset);
-            let memory = self.allocate(offset, size, needs.memory_type_bits)?;
+            let memory = self.allocate(size, needs.memory_type_bits)?;
             Ok(vk::SparseMemoryBind::default()
                 .resource_offset(offset)
                 .size(size)

@@ -15,9 +15,10 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 use zluda_hal::{Error, MEMORY_ALIGNMENT, MemoryKind, Result};
 
-/// How many addresses to try, and the least that each try moves on by.
-const ATTEMPTS: u32 = 32;
-const FIRST_STEP: u64 = 2 << 20;
+/// How many addresses to try, and how far a small block's tries step. What is in the way may be
+/// the whole heap of a program that is not position-independent.
+const ATTEMPTS: u32 = 1024;
+const SPACER_SIZE: u64 = 16 << 20;
 
 pub struct Block {
     /// Goes first, so that the range is free on the host before the driver can reuse it.
@@ -32,6 +33,7 @@ pub struct Block {
 pub struct View {
     pub buffer: vk::Buffer,
     pub address: u64,
+    pub on_host: bool,
 }
 
 impl Block {
@@ -43,16 +45,23 @@ impl Block {
             _ => Buffer::on_host(gpu, size),
         };
         // While these live, the driver must offer other addresses.
-        let mut obstacles = Vec::new();
-        for attempt in 0..ATTEMPTS {
-            match Self::claim(create(size)?) {
+        let (mut rejects, mut spacers) = (Vec::new(), Vec::<Buffer>::new());
+        let mut buffer = create(size)?;
+        for _ in 0..ATTEMPTS {
+            let reject = match Self::claim(buffer) {
                 Ok(block) => return Ok(block),
-                Err(buffer) => {
-                    tracing::debug!("the host already uses the address {:#x}", buffer.address);
-                    obstacles.push(buffer);
-                    obstacles.extend(Buffer::on_device(gpu, FIRST_STEP << attempt.min(8)));
-                }
+                Err(reject) => reject,
+            };
+            tracing::debug!("the host already uses the address {:#x}", reject.address);
+            if size < SPACER_SIZE && !rejects.is_empty() {
+                spacers.extend(
+                    spacers
+                        .last()
+                        .map_or_else(|| create(SPACER_SIZE), Buffer::another),
+                );
             }
+            buffer = reject.another()?;
+            rejects.push(reject);
         }
         Err(Error::Backend(
             "the device offers no address that is free on the host".into(),
@@ -82,6 +91,7 @@ impl Block {
             let view = View {
                 buffer: buffer.raw,
                 address: buffer.address,
+                on_host: buffer.pages.is_some(),
             };
             Arc::ptr_eq(&buffer.gpu, gpu).then_some(view)
         };

@@ -9,7 +9,7 @@ mod samples;
 use crate::adapter::Warps;
 use crate::memory::Block;
 use crate::queue::{Queue, Work};
-use crate::{gpu::Gpu, pipeline::Pipeline};
+use crate::{exit, gpu::Gpu, pipeline::Pipeline};
 use std::{fmt::Write, sync::Arc};
 use zluda_hal::{Error, Memory, MemoryKind, Queue as _, Result};
 use zluda_ptx::ir::{Function, interpret};
@@ -249,6 +249,9 @@ pub fn target(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Target> {
             record[..OPERANDS.len()].copy_from_slice(&operands);
         }
         let got = run(gpu, queue, &function, &mut right)?;
+        if gpu.info.emulated {
+            exit::drain_first();
+        }
         for (slot, check) in (OPERANDS.len()..).zip(&checks) {
             let mut records = got.iter().zip(&right);
             if let Some((got, right)) =

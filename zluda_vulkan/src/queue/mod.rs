@@ -13,12 +13,12 @@ mod timeline;
 mod worker;
 
 pub use backlog::Work;
+pub use timeline::Timeline;
 
-use crate::{gpu::Gpu, ours, program::Program, timestamp::Timestamp, transfer::Transfers};
+use crate::{exit, gpu::Gpu, ours, program::Program, timestamp::Timestamp, transfer::Transfers};
 use backlog::{Hold, Step};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
-use timeline::Timeline;
 use worker::Worker;
 use zluda_hal::{Command, Point, Result};
 
@@ -30,8 +30,12 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(gpu: &Arc<Gpu>, transfers: &Arc<Transfers>) -> Result<Self> {
+        let timeline = Arc::new(Timeline::new(gpu)?);
+        if gpu.info.emulated {
+            exit::track(&timeline);
+        }
         Ok(Queue {
-            timeline: Arc::new(Timeline::new(gpu)?),
+            timeline,
             transfers: transfers.clone(),
             worker: OnceCell::new(),
         })

@@ -152,6 +152,12 @@ impl Timeline {
         }
     }
 
+    /// Helps the queue along, and tells whether the device has work from it.
+    pub fn is_busy(&self) -> bool {
+        self.advance();
+        self.completed() < self.sent()
+    }
+
     pub fn wait_until_sent(&self, count: u64) {
         self.advanced
             .wait_while(&mut self.backlog.lock(), |_| self.sent() < count);

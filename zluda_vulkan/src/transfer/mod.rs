@@ -16,6 +16,7 @@ const FILL: &str = concat!(include_str!("prelude.ir"), include_str!("fill.ir"));
 
 const BLOCK_THREADS: u32 = 128;
 const CHUNK: u64 = 16;
+const SMALL_COPY: u64 = 16 << 10;
 const GRID_WIDTH: u64 = 1 << 30;
 
 /// What the kernels are told.
@@ -53,7 +54,12 @@ impl Transfers {
         // Vulkan forbids a copy onto itself.
         let overlap =
             source.buffer == target.buffer && from.offset.abs_diff(to.offset) < rows.bytes;
-        if rows.count == 1 && !overlap {
+        // A copy engine keeps up with the bus but not with device memory, and handing over to it
+        // takes longer than a small copy does.
+        let by_words = from.offset.abs_diff(to.offset).is_multiple_of(4);
+        let on_device = !source.on_host && !target.on_host;
+        let kernel_is_faster = rows.bytes <= SMALL_COPY || on_device && by_words;
+        if rows.count == 1 && !overlap && !kernel_is_faster {
             let region = vk::BufferCopy {
                 src_offset: from.offset,
                 dst_offset: to.offset,

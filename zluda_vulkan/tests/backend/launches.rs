@@ -40,9 +40,12 @@ fn compare(
     interpret::interpret(&function, launch).unwrap();
 
     let got = memory.bytes();
-    for (index, (got, right)) in got.chunks(4).zip(global.chunks(4)).enumerate() {
-        assert_eq!(got, right, "{name}: the word at {:#x}", index * 4);
-    }
+    let words = got.chunks(4).zip(global.chunks(4)).enumerate();
+    let mut wrong: Vec<_> = words.filter(|(_, (got, right))| got != right).collect();
+    // One example of each of a thread's outputs.
+    wrong.sort_by_key(|(index, _)| index % 64);
+    wrong.dedup_by_key(|(index, _)| *index % 64);
+    assert!(wrong.is_empty(), "{name}: (word, (got, right)) {wrong:x?}");
 }
 
 #[test]

@@ -4,7 +4,8 @@ use zluda_hal::*;
 const SIZE: u64 = 64 << 10;
 
 /// Offset and pitch of the source, the same of the destination, and the extent.
-const SHAPES: [[u64; 6]; 10] = [
+const SHAPES: [[u64; 6]; 11] = [
+    [9, 0, 2, 0, 40_001, 1],
     [0, 0, 0, 0, 4096, 1],
     [3, 0, 1001, 0, 777, 1],
     [5, 0, 4, 0, 1, 1],
