@@ -86,15 +86,22 @@ fn the_interface_asks_only_for_what_is_used() {
         pushed_params: 8,
         reads_param_buffer: false,
         may_fault: false,
+        listens: false,
     };
     assert_eq!(interface(""), plain);
     assert_eq!(
-        interface("p:i32 = load.param.4.readonly 76:i32").pushed_params,
-        80
+        interface("p:i32 = load.param.4.readonly 68:i32").pushed_params,
+        72
     );
-    assert!(interface("p:i32 = load.param.4.readonly 80:i32").reads_param_buffer);
+    assert!(interface("p:i32 = load.param.4.readonly 72:i32").reads_param_buffer);
     assert!(interface("p:i32 = load.param.4.readonly thread").reads_param_buffer);
     assert!(interface("trap.trap").may_fault);
+    let spin = "loop {
+        flag:i32 = load.global.4.volatile.system in
+        unset:pred = eq flag, 0:i32
+        repeat unset
+    }";
+    assert!(interface(spin).listens);
 }
 
 #[test]

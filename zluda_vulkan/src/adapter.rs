@@ -217,6 +217,10 @@ pub enum Warps {
 }
 
 impl Details {
+    pub fn is_nvidia(&self) -> bool {
+        self.v12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY
+    }
+
     pub fn warps(&self, enabled: &FeatureSet) -> Warps {
         let (v11, v13, compute) = (&self.v11, &self.v13, vk::ShaderStageFlags::COMPUTE);
         let needed = vk::SubgroupFeatureFlags::BALLOT | vk::SubgroupFeatureFlags::SHUFFLE;

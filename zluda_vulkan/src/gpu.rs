@@ -1,7 +1,7 @@
 //! The logical device, which every other object of the backend holds.
 
 use crate::adapter::{Adapter, Warps};
-use crate::{exit, instance::Instance, lanes::Lanes};
+use crate::{exit, instance::Instance, lanes::Lanes, nudge::Nudger};
 use ash::{ext, prelude::VkResult, vk};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,6 +16,7 @@ pub struct Gpu {
     pub host_import: ext::external_memory_host::DeviceFn,
     pub conditional: Option<ext::conditional_rendering::DeviceFn>,
     pub lanes: Lanes,
+    nudger: Option<Nudger>,
     /// Push constants alone; shared by all pipelines.
     pub layout: vk::PipelineLayout,
     pub info: DeviceInfo,
@@ -47,7 +48,9 @@ impl Gpu {
             .ok_or_else(|| lacks("a compute queue"))?;
         let (details, limits) = (adapter.details(&extensions), adapter.properties.limits);
 
-        let priorities = vec![1.0; queues.queue_count.min(Lanes::MAX) as usize];
+        let nudged = details.is_nvidia() && queues.queue_count > 1;
+        let lanes = (queues.queue_count - u32::from(nudged)).min(Lanes::MAX);
+        let priorities = vec![1.0; lanes as usize + usize::from(nudged)];
         let queue_info = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
             .queue_priorities(&priorities)];
@@ -80,7 +83,8 @@ impl Gpu {
                     .fp()
                     .clone()
             }),
-            lanes: Lanes::new(&raw, family, priorities.len() as u32),
+            lanes: Lanes::new(&raw, family, lanes),
+            nudger: None,
             layout: vk::PipelineLayout::null(),
             info: adapter.info(&details),
             limits,
@@ -105,6 +109,10 @@ impl Gpu {
             raw,
         };
         gpu.layout = gpu.create_layout()?;
+        if nudged {
+            // SAFETY: the queue after the lanes was made for this.
+            gpu.nudger = Some(gpu.call(|raw| unsafe { Nudger::new(raw, family, lanes) })?);
+        }
         Ok(Arc::new(gpu))
     }
 
@@ -137,6 +145,17 @@ impl Gpu {
         }
     }
 
+    pub fn needs_nudges(&self) -> bool {
+        self.nudger.is_some()
+    }
+
+    /// A lost device shows in the next call.
+    pub fn nudge(&self) {
+        if let Some(nudger) = &self.nudger {
+            _ = self.call(|raw| nudger.nudge(raw));
+        }
+    }
+
     /// Destroys objects, unless the process is exiting and the driver may be gone.
     pub fn destroy(&self, destroy: impl FnOnce(&ash::Device)) {
         if !exit::has_begun() {
@@ -149,6 +168,7 @@ impl Drop for Gpu {
     fn drop(&mut self) {
         // SAFETY: every child holds a reference, so none is left and no work is pending.
         self.destroy(|raw| unsafe {
+            self.nudger.iter().for_each(|nudger| nudger.destroy(raw));
             raw.destroy_pipeline_layout(self.layout, None);
             raw.destroy_device(None);
         });

@@ -7,6 +7,7 @@ mod gpu;
 mod instance;
 mod lanes;
 mod memory;
+mod nudge;
 mod pipeline;
 mod probe;
 mod program;

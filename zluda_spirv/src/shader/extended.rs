@@ -1,11 +1,12 @@
 //! The operations that come from `GLSL.std.450`.
 
-use super::Generator;
+use super::{Generator, Header};
 use crate::Unsupported;
 use crate::emitter::Environment;
 use crate::writer::{Scalar, Shape, U32, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
+use std::mem::offset_of;
 use zluda_ptx::ir::{self, Binary, Convert, Unary};
 
 const F32: Scalar = Scalar::Float(32);
@@ -40,7 +41,10 @@ impl Generator<'_> {
             ir::Op::Convert(Convert::FloatToHalf) => {
                 let zero = out.constant(F32, 0);
                 let pair = out.op(Op::CompositeConstruct, F32.times(2), &[args[0], zero]);
-                self.glsl(out, Glsl::PackHalf2x16, U32.into(), &[pair])
+                let half = self.glsl(out, Glsl::PackHalf2x16, U32.into(), &[pair]);
+                // NVIDIA's compiler drops a conversion there and back, whatever the decorations.
+                let zero = self.pushed(out, offset_of!(Header, zero) as u32);
+                out.op(Op::BitwiseXor, U32, &[half, zero])
             }
             _ => {
                 let name = direct(op).ok_or(Unsupported("an operation that was not expanded"))?;

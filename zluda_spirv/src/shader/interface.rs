@@ -51,6 +51,8 @@ pub enum Grid {
 pub struct Header {
     pub addresses: Addresses,
     pub slice: Slice,
+    /// Zero, which the driver's compiler cannot know.
+    pub zero: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -80,6 +82,8 @@ pub struct Interface {
     pub pushed_params: u32,
     pub reads_param_buffer: bool,
     pub may_fault: bool,
+    /// Whether it may spin until the host writes to memory.
+    pub listens: bool,
 }
 
 const FAULTS: [Fault; 5] = [

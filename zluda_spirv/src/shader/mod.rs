@@ -51,7 +51,10 @@ pub fn generate(
     let entry = generator.declare_entry_point(&mut code.out);
     Ok(Shader {
         words: code.out.finish(entry),
-        interface: generator.interface,
+        interface: Interface {
+            listens: synchronization::listens(function),
+            ..generator.interface
+        },
     })
 }
 

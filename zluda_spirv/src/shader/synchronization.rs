@@ -2,7 +2,7 @@
 
 use crate::writer::{U32, Writer, ids};
 use rspirv::spirv::{Capability, MemorySemantics, Op, Scope, Word};
-use zluda_ptx::ir;
+use zluda_ptx::ir::{self, Atomic, Function, Instruction, Sharing, Space, Statement};
 
 /// Publishes earlier accesses to global and shared memory, and fetches what others published.
 /// The Vulkan memory model has nothing stronger.
@@ -15,7 +15,7 @@ const ORDER_ALL: MemorySemantics = MemorySemantics::ACQUIRE_RELEASE
 pub fn scope_id(out: &mut Writer, scope: ir::Scope) -> Word {
     out.u32(match scope {
         ir::Scope::Block => Scope::Workgroup,
-        // Shaders have no wider scope. Host memory is allocated coherent instead.
+        // Shaders have no wider scope; see `Interface::listens`.
         ir::Scope::Device | ir::Scope::System => Scope::Device,
     } as u32)
 }
@@ -50,4 +50,29 @@ pub fn shuffle(out: &mut Writer, value: Word, lane: Word) -> Word {
     out.require(Capability::GroupNonUniformShuffle);
     let scope = out.u32(Scope::Subgroup as u32);
     out.op(Op::GroupNonUniformShuffle, U32, &[scope, value, lane])
+}
+
+/// Whether a loop reads global memory in one of the ways that programs wait for the host.
+pub fn listens(function: &Function) -> bool {
+    let polls = |Instruction { op, args, .. }: &Instruction| match *op {
+        ir::Op::Load(access) => {
+            access.space == Space::Global && access.sharing == Sharing::Volatile(ir::Scope::System)
+        }
+        ir::Op::Atomic(Atomic::CompareExchange | Atomic::Exchange, Space::Global, _) => true,
+        ir::Op::Atomic(_, Space::Global, _) => function.constant(args[1]) == Some(0),
+        _ => false,
+    };
+    fn search(statement: &Statement, in_loop: bool, test: &impl Fn(&Instruction) -> bool) -> bool {
+        let in_loop = in_loop || matches!(statement, Statement::Loop(_));
+        match statement {
+            Statement::Instruction(instruction) => in_loop && test(instruction),
+            _ => statement
+                .children()
+                .any(|child| search(child, in_loop, test)),
+        }
+    }
+    function
+        .body
+        .iter()
+        .any(|statement| search(statement, false, &polls))
 }

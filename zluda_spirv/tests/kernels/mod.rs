@@ -4,10 +4,11 @@ use zluda_ptx::ir::Function;
 
 pub const BLOCK: [u32; 3] = [8, 4, 2];
 
-pub const ALL: [(&str, &str); 7] = [
+pub const ALL: [(&str, &str); 8] = [
     ("integers", include_str!("integers.ir")),
     ("floats", include_str!("floats.ir")),
     ("identities", include_str!("identities.ir")),
+    ("fma", include_str!("fma.ir")),
     ("control", include_str!("control.ir")),
     ("spaces", include_str!("spaces.ir")),
     ("atomics", include_str!("atomics.ir")),

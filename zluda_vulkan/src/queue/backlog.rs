@@ -4,6 +4,7 @@ use super::timeline::Timeline;
 use crate::{pipeline::Pipeline, timestamp::Query};
 use ash::vk;
 use std::{collections::VecDeque, ops::Range, sync::Arc};
+use zluda_spirv::shader::Interface;
 
 /// How far a caller may run ahead before it is slowed down. This much room is made in advance.
 const DEPTH: usize = 1024;
@@ -51,17 +52,20 @@ pub enum Hold {
 impl Work {
     /// How many bytes of parameters go with it.
     pub fn param_bytes(&self, available: usize) -> usize {
-        match self {
-            Work::Dispatch { pipeline, .. } if pipeline.interface.reads_param_buffer => available
-                .next_multiple_of(4)
-                .max(pipeline.interface.pushed_params as usize),
-            Work::Dispatch { pipeline, .. } => pipeline.interface.pushed_params as usize,
-            _ => 0,
-        }
+        let interface = self.interface();
+        let buffered = if interface.reads_param_buffer {
+            available.next_multiple_of(4)
+        } else {
+            0
+        };
+        buffered.max(interface.pushed_params as usize)
     }
 
-    pub fn may_fault(&self) -> bool {
-        matches!(self, Work::Dispatch { pipeline, .. } if pipeline.interface.may_fault)
+    pub fn interface(&self) -> Interface {
+        match self {
+            Work::Dispatch { pipeline, .. } => pipeline.interface,
+            _ => Interface::default(),
+        }
     }
 }
 
@@ -81,6 +85,8 @@ pub struct Backlog {
     taken: u64,
     /// `taken` when a caller last gave up waiting for room.
     pub stalled_at: Option<u64>,
+    /// The work in flight needs the worker to nudge the device.
+    pub watched: bool,
     pub worker_asleep: bool,
     pub closed: bool,
 }
@@ -96,6 +102,10 @@ impl Backlog {
 
     pub fn front(&self) -> Option<&Entry> {
         self.entries.front()
+    }
+
+    pub fn needs_worker(&self) -> bool {
+        self.watched || !self.entries.is_empty()
     }
 
     pub fn is_full(&self) -> bool {

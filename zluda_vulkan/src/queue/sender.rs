@@ -4,6 +4,7 @@ use super::backlog::{Backlog, MAX_PARAMS, Step, Work};
 use super::{buffers::Buffers, encoder::Encoder};
 use crate::{gpu::Gpu, lanes::Lane};
 use ash::vk;
+use std::time::{Duration, Instant};
 use std::{collections::VecDeque, sync::Arc};
 use zluda_hal::Result;
 
@@ -20,6 +21,8 @@ pub struct Sender {
     pool: vk::CommandPool,
     spare: Vec<vk::CommandBuffer>,
     in_flight: VecDeque<Batch>,
+    /// When the oldest batch became that.
+    progressed: Instant,
     /// The work of the batches in flight and then of the gathered one, with its parameters' size.
     work: VecDeque<(Work, usize)>,
     gathered: usize,
@@ -31,6 +34,8 @@ struct Batch {
     last: u64,
     length: usize,
     may_fault: bool,
+    /// A batch that may spin on the host counts as a further user, to keep other queues away.
+    listening: Option<Lane>,
 }
 
 impl Sender {
@@ -41,6 +46,7 @@ impl Sender {
             pool: vk::CommandPool::null(),
             spare: Vec::new(),
             in_flight: VecDeque::new(),
+            progressed: Instant::now(),
             work: VecDeque::new(),
             gathered: 0,
             params: Vec::new(),
@@ -57,10 +63,19 @@ impl Sender {
         while let Some(batch) = self.in_flight.pop_front_if(|batch| batch.last <= count) {
             self.work.drain(..batch.length);
             self.spare.push(batch.commands);
+            self.progressed = Instant::now();
         }
         if self.in_flight.is_empty() {
             self.lane = None;
         }
+    }
+
+    pub fn is_listening(&self) -> bool {
+        self.in_flight.iter().any(|batch| batch.listening.is_some())
+    }
+
+    pub fn has_stalled_for(&self, time: Duration) -> bool {
+        !self.in_flight.is_empty() && self.progressed.elapsed() > time
     }
 
     fn at_risk(&self) -> bool {
@@ -89,7 +104,7 @@ impl Sender {
             if !fits {
                 break;
             }
-            at_risk |= work.may_fault();
+            at_risk |= work.interface().may_fault;
             only_awaits &= matches!(work, Work::Await(..));
             if self.take(backlog) || self.gathered == MAX_BATCH || self.params.len() > MAX_PARAMS {
                 break;
@@ -116,12 +131,21 @@ impl Sender {
         let sent = self.record(buffers, first).and_then(|commands| {
             self.submit(commands, first, semaphore, last)?;
             self.spare.pop();
-            let may_fault = self.work.range(first..).any(|(work, _)| work.may_fault());
+            let interfaces = || self.work.range(first..).map(|(work, _)| work.interface());
+            let may_fault = interfaces().any(|each| each.may_fault);
+            let listening = self
+                .lane
+                .clone()
+                .filter(|_| interfaces().any(|each| each.listens));
+            if self.in_flight.is_empty() {
+                self.progressed = Instant::now();
+            }
             self.in_flight.push_back(Batch {
                 commands,
                 last,
                 length: self.gathered,
                 may_fault,
+                listening,
             });
             Ok(())
         });

@@ -18,6 +18,9 @@ pub const CALLER_SPIN: Duration = Duration::from_millis(10);
 /// A blocking wait is cut into slices, between which it notices that the process is exiting.
 const WAIT_SLICE: Duration = Duration::from_millis(50);
 
+/// About how long a running kernel may take to see what the host has written.
+const HOST_WRITE_DELAY: Duration = Duration::from_micros(250);
+
 /// A queue that makes no room in this time may be held for good, so the backlog grows instead.
 const ROOM_PATIENCE: Duration = Duration::from_millis(20);
 
@@ -99,11 +102,15 @@ impl Timeline {
         if urgent && self.completed() + 1 == count {
             MutexGuard::unlocked(&mut backlog, || self.advance());
         }
-        if backlog.front().is_some() && std::mem::take(&mut backlog.worker_asleep) {
+        self.rouse_worker(backlog);
+        count
+    }
+
+    fn rouse_worker(&self, mut backlog: MutexGuard<Backlog>) {
+        if backlog.needs_worker() && std::mem::take(&mut backlog.worker_asleep) {
             drop(backlog);
             self.arrived.notify_one();
         }
-        count
     }
 
     fn make_room(&self, backlog: &mut MutexGuard<Backlog>) {
@@ -133,22 +140,43 @@ impl Timeline {
         self.completed() >= count
     }
 
-    pub fn wait(&self, count: u64, spin: Duration) {
+    pub fn wait(&self, count: u64, mut spin: Duration) {
+        while !self.wait_briefly(count, std::mem::take(&mut spin), WAIT_SLICE) && !exit::has_begun()
+        {
+        }
+        if self.completed() < count
+            && let Err(error) = exit::check()
+        {
+            self.fail(error);
+        }
+    }
+
+    /// Polls for a while and then sleeps once. Tells whether the count has completed.
+    pub fn wait_briefly(&self, count: u64, spin: Duration, sleep: Duration) -> bool {
+        let poll = || exit::postpone().is_ok_and(|_driver| self.poll(count));
         let start = Instant::now();
-        while self.completed() < count {
-            match exit::postpone().map(|_driver| self.poll(count)) {
-                Ok(true) => return,
-                Ok(false) => {}
-                Err(error) => return self.fail(error),
-            }
-            // An emulated device needs the processor itself.
-            if !self.gpu.info.emulated && start.elapsed() < spin {
-                std::thread::yield_now();
-            } else if self.sent() < count {
-                self.wait_until_sent(count);
-            } else {
-                self.sleep_until_signalled(count);
-            }
+        // An emulated device needs the processor itself.
+        while !poll() && !self.gpu.info.emulated && start.elapsed() < spin {
+            std::thread::yield_now();
+        }
+        if self.completed() >= count || exit::has_begun() {
+            return self.completed() >= count;
+        }
+        if self.sent() < count {
+            self.wait_until_sent(count);
+        } else {
+            self.sleep_until_signalled(count, sleep);
+        }
+        poll()
+    }
+
+    /// How long the work in flight can go without a nudge.
+    pub fn nudge_interval(&self) -> Duration {
+        let listening = self.gpu.needs_nudges() && self.sender.lock().is_listening();
+        if listening {
+            HOST_WRITE_DELAY
+        } else {
+            WAIT_SLICE
         }
     }
 
@@ -164,7 +192,7 @@ impl Timeline {
     }
 
     /// May return early. Errors show when the semaphore is next read.
-    fn sleep_until_signalled(&self, count: u64) {
+    fn sleep_until_signalled(&self, count: u64, limit: Duration) {
         let (semaphore, value) = ([self.semaphore], [count]);
         let info = vk::SemaphoreWaitInfo::default()
             .semaphores(&semaphore)
@@ -174,9 +202,9 @@ impl Timeline {
             && let Ok(_driver) = exit::postpone()
         {
             // SAFETY: the semaphore is this device's.
-            _ = self.gpu.call(|device| unsafe {
-                device.wait_semaphores(&info, WAIT_SLICE.as_nanos() as u64)
-            });
+            _ = self
+                .gpu
+                .call(|device| unsafe { device.wait_semaphores(&info, limit.as_nanos() as u64) });
         }
     }
 
@@ -199,8 +227,10 @@ impl Timeline {
                 }
                 continue;
             }
-            return match (backlog.front().map(|entry| &entry.step), oldest) {
-                (None, _) if self.sent() == backlog.taken() => Obstacle::Empty,
+            backlog.watched = self.gpu.needs_nudges()
+                && (sender.is_listening() || sender.has_stalled_for(WAIT_SLICE));
+            let obstacle = match (backlog.front().map(|entry| &entry.step), oldest) {
+                (None, _) if self.sent() == backlog.taken() && !backlog.watched => Obstacle::Empty,
                 (_, Some(oldest)) => Obstacle::InFlight(oldest),
                 (Some(Step::Work(Work::Await(other, count))), _) => {
                     Obstacle::Unsent(other.clone(), *count)
@@ -208,6 +238,8 @@ impl Timeline {
                 (Some(Step::Hold(_)), _) => Obstacle::Hold,
                 _ => Obstacle::Empty,
             };
+            self.rouse_worker(backlog);
+            return obstacle;
         }
     }
 
@@ -215,14 +247,10 @@ impl Timeline {
         let Some(oldest) = sender.oldest() else {
             return;
         };
-        let value = self.gpu.call(|device| {
-            // SAFETY: the semaphore is this device's.
-            match unsafe { device.get_semaphore_counter_value(self.semaphore) } {
-                // How NVIDIA's driver releases the waiters of a lost device.
-                Ok(u64::MAX) => Err(vk::Result::ERROR_DEVICE_LOST),
-                result => result,
-            }
-        });
+        // SAFETY: the semaphore is this device's.
+        let value = self
+            .gpu
+            .call(|raw| unsafe { raw.get_semaphore_counter_value(self.semaphore) });
         let finished = value.unwrap_or_else(|error| {
             self.fail(error);
             self.sent()

@@ -53,7 +53,7 @@ fn await_work(timeline: &Timeline) -> bool {
     let mut since = Instant::now();
     loop {
         let mut backlog = timeline.backlog.lock();
-        if backlog.closed || timeline.sent() < backlog.submitted() {
+        if backlog.closed || backlog.watched || timeline.sent() < backlog.submitted() {
             return !backlog.closed;
         }
         if timeline.gpu.info.emulated || since.elapsed() > SPIN {
@@ -75,7 +75,11 @@ fn step(timeline: &Timeline) -> Result<()> {
     let obstacle = exit::postpone().map(|_driver| timeline.advance())?;
     match obstacle {
         Obstacle::Empty => {}
-        Obstacle::InFlight(count) => timeline.wait(count, SPIN),
+        Obstacle::InFlight(count) => {
+            if !timeline.wait_briefly(count, SPIN, timeline.nudge_interval()) {
+                exit::postpone().map(|_driver| timeline.gpu.nudge())?;
+            }
+        }
         Obstacle::Unsent(other, count) => other.wait_until_sent(count),
         Obstacle::Hold => timeline.pass_hold(|hold| match hold {
             Hold::Function(function) => function(timeline.health()),

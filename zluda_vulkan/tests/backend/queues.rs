@@ -1,6 +1,7 @@
 use crate::support::*;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
-use std::thread;
+use std::{thread, time::Duration};
 use zluda_hal::*;
 
 fn wait_for(queue: &Arc<dyn Queue>) -> Command<'static> {
@@ -149,4 +150,38 @@ fn timestamps_follow_the_queues_order_and_can_be_reused() {
         times.extend(stamps.iter().map(|stamp| stamp.nanoseconds().unwrap()));
     }
     assert!(times.is_sorted() && times[0] < times[599]);
+}
+
+#[test]
+fn a_running_kernel_sees_what_the_host_writes() {
+    let text = "
+        memory param=8 local=0 shared=0
+        flag:i64 = load.param.8.readonly 0:i32
+        store.global.4.volatile.system flag, 1:i32
+        loop {
+            seen:i32 = load.global.4.volatile.system flag
+            waiting:pred = eq seen, 1:i32
+            repeat waiting
+        }
+        store.global.4.volatile.system flag, 3:i32
+    ";
+    let (program, flag, queue) = (
+        program(text.parse().unwrap()),
+        HostMemory::holding(&[0; 4]),
+        queue(),
+    );
+    let count = queue
+        .submit(Command::Launch(single(
+            &program,
+            &flag.address().to_le_bytes(),
+        )))
+        .unwrap();
+    // Lavapipe ends any loop by itself, so there the flag may be 3 already.
+    while flag.word() == 0 {}
+    thread::sleep(Duration::from_millis(2));
+    // SAFETY: the block is aligned host memory.
+    let word = unsafe { AtomicU32::from_ptr(flag.address() as *mut u32) };
+    _ = word.compare_exchange(1, 2, SeqCst, SeqCst);
+    while flag.word() != 3 {}
+    queue.wait(count).unwrap();
 }
