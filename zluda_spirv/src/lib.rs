@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod emitter;
+mod folding;
 pub mod shader;
 mod writer;
 

@@ -14,6 +14,7 @@ pub enum Scalar {
     Float(u32),
 }
 
+pub const F32: Scalar = Scalar::Float(32);
 pub const U32: Scalar = Scalar::Int(32);
 pub const U64: Scalar = Scalar::Int(64);
 

@@ -24,6 +24,7 @@ const UNREPEATABLE: &str = "
 fn least() -> Features {
     Features {
         push_constant_size: 128,
+        keep_specials: vec![32],
         clock_nanoseconds: Some(52.08),
         ..Features::default()
     }
@@ -35,6 +36,7 @@ fn most() -> Features {
         keep_subnormals: vec![16, 32, 64],
         keep_specials: vec![16, 32, 64],
         round_to_even: vec![16, 32, 64],
+        fma_by_dot: true,
         maximal_reconvergence: true,
         subgroup_clock: true,
         clock_nanoseconds: Some(1.0),

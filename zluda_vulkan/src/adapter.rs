@@ -199,6 +199,7 @@ impl Adapter {
             keep_subnormals: widths(subnormals, floats.denorm_behavior_independence),
             keep_specials: widths(specials, vk::ShaderFloatControlsIndependence::ALL),
             round_to_even: widths(rounding, floats.rounding_mode_independence),
+            fma_by_dot: details.is_nvidia() && enabled.float_controls.shader_float_controls2 != 0,
             maximal_reconvergence: enabled.reconvergence.shader_maximal_reconvergence != 0,
             subgroup_clock: enabled.clock.shader_subgroup_clock != 0,
             clock_nanoseconds: (enabled.clock.shader_device_clock != 0)

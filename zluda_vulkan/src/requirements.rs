@@ -11,6 +11,7 @@ pub struct FeatureSet {
     pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
     pub shared_layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
     pub float_atomics: vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>,
+    pub float_controls: vk::PhysicalDeviceShaderFloatControls2FeaturesKHR<'static>,
     pub clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
     pub reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
     pub conditional: vk::PhysicalDeviceConditionalRenderingFeaturesEXT<'static>,
@@ -21,10 +22,11 @@ const REQUIRED_EXTENSIONS: [&CStr; 2] = [
     khr::workgroup_memory_explicit_layout::NAME,
 ];
 
-const OPTIONAL_EXTENSIONS: [&CStr; 4] = [
+const OPTIONAL_EXTENSIONS: [&CStr; 5] = [
     ext::conditional_rendering::NAME,
     ext::shader_atomic_float::NAME,
     khr::shader_clock::NAME,
+    khr::shader_float_controls2::NAME,
     khr::shader_maximal_reconvergence::NAME,
 ];
 
@@ -57,6 +59,9 @@ impl FeatureSet {
             .push_next(&mut self.shared_layout);
         if extensions.has(ext::shader_atomic_float::NAME) {
             chain = chain.push_next(&mut self.float_atomics);
+        }
+        if extensions.has(khr::shader_float_controls2::NAME) {
+            chain = chain.push_next(&mut self.float_controls);
         }
         if extensions.has(khr::shader_clock::NAME) {
             chain = chain.push_next(&mut self.clock);
@@ -101,6 +106,7 @@ impl FeatureSet {
         take!(v13: subgroup_size_control, maintenance4);
         take!(float_atomics: shader_buffer_float32_atomic_add, shader_shared_float32_atomic_add);
         take!(float_atomics: shader_buffer_float64_atomic_add, shader_shared_float64_atomic_add);
+        take!(float_controls: shader_float_controls2);
         take!(clock: shader_subgroup_clock, shader_device_clock);
         take!(reconvergence: shader_maximal_reconvergence);
         take!(conditional: conditional_rendering);

@@ -1,15 +1,11 @@
 //! The operations that come from `GLSL.std.450`.
 
-use super::{Generator, Header};
+use super::Generator;
 use crate::Unsupported;
-use crate::emitter::Environment;
-use crate::writer::{Scalar, Shape, U32, Writer, ids};
+use crate::writer::{F32, Scalar, Shape, U32, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
-use std::mem::offset_of;
 use zluda_ptx::ir::{self, Binary, Convert, Unary};
-
-const F32: Scalar = Scalar::Float(32);
 
 impl Generator<'_> {
     pub(super) fn extended(
@@ -20,11 +16,6 @@ impl Generator<'_> {
         args: &[Word],
     ) -> Result<Word, Unsupported> {
         Ok(match op {
-            ir::Op::Fma => {
-                let result = self.glsl(out, Glsl::Fma, scalar.into(), args);
-                self.keep_exact(out, result);
-                result
-            }
             ir::Op::Unary(Unary::LeadingZeros) => {
                 let highest = self.glsl(out, Glsl::FindUMsb, U32.into(), args);
                 let last = out.u32(31);
@@ -43,8 +34,7 @@ impl Generator<'_> {
                 let pair = out.op(Op::CompositeConstruct, F32.times(2), &[args[0], zero]);
                 let half = self.glsl(out, Glsl::PackHalf2x16, U32.into(), &[pair]);
                 // NVIDIA's compiler drops a conversion there and back, whatever the decorations.
-                let zero = self.pushed(out, offset_of!(Header, zero) as u32);
-                out.op(Op::BitwiseXor, U32, &[half, zero])
+                self.hide(out, half, U32)
             }
             _ => {
                 let name = direct(op).ok_or(Unsupported("an operation that was not expanded"))?;
@@ -53,7 +43,7 @@ impl Generator<'_> {
         })
     }
 
-    fn glsl(&self, out: &mut Writer, name: Glsl, shape: Shape, args: &[Word]) -> Word {
+    pub(super) fn glsl(&self, out: &mut Writer, name: Glsl, shape: Shape, args: &[Word]) -> Word {
         let ty = out.ty(shape);
         let mut operands = vec![
             Operand::IdRef(self.glsl),

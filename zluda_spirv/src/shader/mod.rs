@@ -4,6 +4,7 @@ mod access;
 mod builtins;
 mod extended;
 mod faults;
+mod floats;
 mod global;
 mod interface;
 mod local;
@@ -18,6 +19,7 @@ pub use interface::{
 
 use crate::Unsupported;
 use crate::emitter::{Emitter, Environment};
+use crate::folding::Foldings;
 use crate::writer::{Shape, Writer};
 use rspirv::dr::Operand;
 use rspirv::spirv::{
@@ -43,7 +45,7 @@ pub fn generate(
     layout: Layout,
 ) -> Result<Shader, Unsupported> {
     let mut code = Emitter::new(function);
-    let mut generator = Generator::new(&mut code.out, features, layout);
+    let mut generator = Generator::new(&mut code.out, function, features, layout);
     generator.begin_checks(&mut code.out);
     code.statements(&mut generator, &function.body)?;
     generator.end_checks(&mut code.out);
@@ -60,6 +62,8 @@ pub fn generate(
 
 /// The declarations made so far. Each file of this module adds its methods.
 struct Generator<'a> {
+    function: &'a Function,
+    foldings: Option<Foldings<'a>>,
     features: &'a Features,
     layout: Layout,
     interface: Interface,
@@ -75,7 +79,12 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(out: &mut Writer, features: &'a Features, layout: Layout) -> Self {
+    fn new(
+        out: &mut Writer,
+        function: &'a Function,
+        features: &'a Features,
+        layout: Layout,
+    ) -> Self {
         out.module.set_version(1, 6);
         out.require(Capability::Shader);
         out.require(Capability::PhysicalStorageBufferAddresses);
@@ -86,6 +95,8 @@ impl<'a> Generator<'a> {
             MemoryModel::Vulkan,
         );
         Generator {
+            function,
+            foldings: None,
             features,
             layout,
             interface: Interface::default(),
@@ -108,33 +119,12 @@ impl<'a> Generator<'a> {
         let threads = self.layout.block.iter().product();
         out.module
             .execution_mode(entry, ExecutionMode::LocalSize, [threads, 1, 1]);
-        let features = self.features;
-        if features.maximal_reconvergence {
+        if self.features.maximal_reconvergence {
             out.require_extension("SPV_KHR_maximal_reconvergence", Capability::Shader);
             out.module
                 .execution_mode(entry, ExecutionMode::MaximallyReconvergesKHR, []);
         }
-        let mut set = |widths: &[u32], capability, mode| {
-            for &width in widths {
-                out.require(capability);
-                out.module.execution_mode(entry, mode, [width]);
-            }
-        };
-        set(
-            &features.keep_subnormals,
-            Capability::DenormPreserve,
-            ExecutionMode::DenormPreserve,
-        );
-        set(
-            &features.round_to_even,
-            Capability::RoundingModeRTE,
-            ExecutionMode::RoundingModeRTE,
-        );
-        set(
-            &features.keep_specials,
-            Capability::SignedZeroInfNanPreserve,
-            ExecutionMode::SignedZeroInfNanPreserve,
-        );
+        self.declare_float_modes(out, entry);
         entry
     }
 }
@@ -149,6 +139,7 @@ impl Environment for Generator<'_> {
             Op::Atomic(op, space, scope) => {
                 Some(self.atomic(code, op, space, scope, instruction)?)
             }
+            Op::Fma => Some(self.fma(code, &instruction.args)),
             Op::Special(special) => Some(self.special(out, special)?),
             Op::Ballot => Some(synchronization::ballot(out, args[0])),
             Op::Shuffle => Some(synchronization::shuffle(out, args[0], args[1])),
@@ -180,7 +171,10 @@ impl Environment for Generator<'_> {
     }
 
     fn keep_exact(&mut self, out: &mut Writer, result: Word) {
-        out.decorate(result, Decoration::NoContraction);
+        // With `fma_by_dot` an execution mode says this, and rules the decoration out.
+        if !self.features.fma_by_dot {
+            out.decorate(result, Decoration::NoContraction);
+        }
     }
 }
 

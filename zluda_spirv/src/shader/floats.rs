@@ -1,0 +1,81 @@
+//! Keeps a driver's compiler to the arithmetic that the IR asks for.
+
+use super::{Generator, Header};
+use crate::emitter::{Emitter, Environment};
+use crate::folding::{Folding, Foldings};
+use crate::writer::{F32, Scalar, U32, Writer};
+use rspirv::spirv::{Capability, ExecutionMode, FPFastMathMode, GlslStd450Op as Glsl, Op, Word};
+use std::mem::offset_of;
+use zluda_ptx::ir::Value;
+
+impl Generator<'_> {
+    pub(super) fn declare_float_modes(&self, out: &mut Writer, entry: Word) {
+        let features = self.features;
+        let mut set = |widths: &[u32], capability, mode| {
+            for &width in widths {
+                out.require(capability);
+                out.module.execution_mode(entry, mode, [width]);
+            }
+        };
+        set(
+            &features.keep_subnormals,
+            Capability::DenormPreserve,
+            ExecutionMode::DenormPreserve,
+        );
+        set(
+            &features.round_to_even,
+            Capability::RoundingModeRTE,
+            ExecutionMode::RoundingModeRTE,
+        );
+        if !features.fma_by_dot {
+            let mode = ExecutionMode::SignedZeroInfNanPreserve;
+            return set(
+                &features.keep_specials,
+                Capability::SignedZeroInfNanPreserve,
+                mode,
+            );
+        }
+        out.require_extension("SPV_KHR_float_controls2", Capability::FloatControls2);
+        for bits in [32, 64] {
+            let operands = [
+                out.ty(Scalar::Float(bits)),
+                out.u32(FPFastMathMode::NONE.bits()),
+            ];
+            out.module
+                .execution_mode_id(entry, ExecutionMode::FPFastMathDefault, operands);
+        }
+    }
+
+    pub(super) fn fma(&mut self, code: &mut Emitter, args: &[Value]) -> Word {
+        let (scalar, mut ids) = (code.scalar(args[0]), code.ids(args));
+        let out = &mut code.out;
+        if scalar != F32 || !self.features.fma_by_dot {
+            let result = self.glsl(out, Glsl::Fma, scalar.into(), &ids);
+            self.keep_exact(out, result);
+            return result;
+        }
+        // The compiler would round a product of two constants before adding.
+        let foldings = self
+            .foldings
+            .get_or_insert_with(|| Foldings::new(self.function));
+        if args[..2]
+            .iter()
+            .all(|&factor| foldings.of(factor) == Folding::ToAnything)
+        {
+            let hidden = usize::from(self.function.constant(args[1]).is_some());
+            ids[hidden] = self.hide(out, ids[hidden], F32);
+        }
+        let one = out.constant(F32, 1f32.to_bits().into());
+        let vectors = [[ids[2], ids[0]], [one, ids[1]]]
+            .map(|pair| out.op(Op::CompositeConstruct, F32.times(2), &pair));
+        out.op(Op::Dot, F32, &vectors)
+    }
+
+    /// The same 32 bits, of which the compiler knows nothing.
+    pub(super) fn hide(&mut self, out: &mut Writer, value: Word, scalar: Scalar) -> Word {
+        let bits = out.cast(value, scalar, U32);
+        let zero = self.pushed(out, offset_of!(Header, zero) as u32);
+        let hidden = out.op(Op::BitwiseXor, U32, &[bits, zero]);
+        out.cast(hidden, U32, scalar)
+    }
+}

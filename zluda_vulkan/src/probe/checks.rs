@@ -1,0 +1,127 @@
+//! What the probe computes, and which flag each result decides.
+
+use zluda_ptx::Target;
+
+#[derive(Clone, Copy)]
+pub struct Check {
+    /// Stays set only if every thread's result passes.
+    pub flag: fn(&mut Target) -> &mut bool,
+    pub kind: Kind,
+    /// IR, with `;` for a line's end. The last line is the right-hand side that gives the result.
+    /// `slot` and `cell` are the addresses of spare global and shared memory.
+    pub code: &'static str,
+}
+
+/// A result's type, and whether its bits pass, given the right ones.
+#[derive(Clone, Copy)]
+pub struct Kind(pub &'static str, pub fn(u64, u64) -> bool);
+
+const I32: Kind = Kind("i32", |got, right| got == right);
+const I64: Kind = Kind("i64", I32.1);
+const F16: Kind = Kind("i32", |got, right| {
+    same(got, right, |bits| bits & !0x8000 > 0x7c00)
+});
+const F32: Kind = Kind("f32", |got, right| {
+    same(got, right, |bits| single(bits).is_nan())
+});
+const F64: Kind = Kind("f64", |got, right| {
+    same(got, right, |bits| f64::from_bits(bits).is_nan())
+});
+const NAN: Kind = Kind("f32", |got, right| got == right || !single(right).is_nan());
+
+/// PTX bounds the error of its approximations near this, absolutely below 1 and relatively above.
+const CLOSE: Kind = Kind("f32", |got, right| {
+    let (got, right) = (single(got), single(right));
+    (got - right).abs() <= right.abs().max(1.0) * 2f32.powf(-20.9) || !right.is_finite()
+});
+
+fn single(bits: u64) -> f32 {
+    f32::from_bits(bits as u32)
+}
+
+fn same(got: u64, right: u64, is_nan: fn(u64) -> bool) -> bool {
+    got == right || is_nan(got) && is_nan(right)
+}
+
+/// Tempts the compiler to move the product out of the loop, and so round it.
+const INVARIANT_PRODUCT: &str = "
+    trips:i32 = and thread, 3:i32;
+    total:f32 = loop i:i32 = 0:i32, sum:f32 = small {;
+        more:f32 = fma c, c, sum;
+        next:i32 = add i, 1:i32;
+        again:pred = lt_u i, trips;
+        repeat again, next, more;
+        yield more;
+    };
+    f_neg total";
+
+macro_rules! checks {
+    ($($($flag:ident).+, $kind:ident: $code:expr;)+) => {
+        &[$(Check { flag: |target| &mut target.$($flag).+, kind: $kind, code: $code }),+]
+    };
+}
+
+pub const ALL: &[Check] = checks! {
+    f32.fused_fma, F32: "fma a, b, c";
+    f32.fused_fma, F32: "product:f32 = f_mul small, c;
+        minus:f32 = f_neg product;
+        fma small, c, minus";
+    f32.fused_fma, F32: "inner:f32 = fma c, 0.1:f32, small; fma inner, 0.3:f32, 1.0:f32";
+    f32.fused_fma, F32: "fma 1.1:f32, 0.3:f32, small";
+    f32.fused_fma, F32: INVARIANT_PRODUCT;
+    f32.exact_div, F32: "f_div a, b";
+    f32.exact_sqrt, F32: "sqrt a";
+    f32.min_max, F32: "f_min a, b";
+    f32.min_max, F32: "f_max a, b";
+    f32.subnormals, F32: "f_add a, b";
+    f32.subnormals, F32: "f_mul a, b";
+    f32.subnormals, F32: "floor a";
+    f32.subnormals, I32: "less:pred = f_lt a, b; select less, 1:i32, 0:i32";
+    f32.subnormals, F64: "float_resize a";
+    f32.subnormals, F32: "wide:f64 = float_resize b;
+        part:f64 = f_mul wide, 0.3:f64;
+        float_resize part";
+    f32.global_atomic_add, F32: "store.global.4 slot, a;
+        old:f32 = atomic.f_add.global.block slot, b;
+        load.global.4 slot";
+    f32.shared_atomic_add, F32: "store.shared.4 cell, a;
+        old:f32 = atomic.f_add.shared.block cell, b;
+        load.shared.4 cell";
+    f64.fused_fma, F64: "fma x, y, z";
+    f64.exact_div, F64: "f_div x, y";
+    f64.exact_sqrt, F64: "sqrt x";
+    f64.exact_sqrt, F64: "size:f64 = f_abs z; sqrt size";
+    f64.min_max, F64: "f_min x, y";
+    f64.min_max, F64: "f_max x, y";
+    f64.subnormals, F64: "f_add x, y";
+    f64.subnormals, F64: "f_mul x, y";
+    f64.subnormals, I32: "less:pred = f_lt x, y; select less, 1:i32, 0:i32";
+    f64.global_atomic_add, F64: "store.global.8 slot, x;
+        old:f64 = atomic.f_add.global.block slot, y;
+        load.global.8 slot";
+    f64.shared_atomic_add, F64: "store.shared.8 cell, x;
+        old:f64 = atomic.f_add.shared.block cell, y;
+        load.shared.8 cell";
+    canonical_nans, NAN: "f_sub a, b";
+    canonical_nans, NAN: "f_mul b, c";
+    canonical_nans, NAN: "fma c, b, a";
+    mul_high_64, I64: "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_s p, q";
+    mul_high_64, I64: "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_u p, q";
+    half_conversions, F16: "float_to_half a";
+    half_conversions, F16: "tiny:f32 = f_mul small, 0.00003:f32; float_to_half tiny";
+    half_conversions, F32: "p:i32 = bitcast b; q:i32 = and p, 0xffff:i32; half_to_float q";
+    saturating_conversions, I32: "float_to_signed a";
+    saturating_conversions, I32: "float_to_unsigned a";
+    saturating_conversions, I64: "float_to_signed a";
+    saturating_conversions, I64: "float_to_unsigned a";
+    saturating_conversions, I32: "float_to_signed x";
+    saturating_conversions, I32: "float_to_unsigned x";
+    saturating_conversions, I64: "float_to_signed x";
+    saturating_conversions, I64: "float_to_unsigned x";
+    transcendentals, CLOSE: "approx_sin small";
+    transcendentals, CLOSE: "approx_cos small";
+    transcendentals, CLOSE: "approx_exp2 small";
+    transcendentals, CLOSE: "approx_log2 small";
+    warps, I32: "less:pred = f_lt small, 0.0:f32; ballot less";
+    warps, I32: "lane:i32 = and thread, 15:i32; shuffle thread, lane";
+};
