@@ -1,17 +1,16 @@
 //! The device and what it says about itself.
 
-use crate::{abi, compiler::Compiler, program::CpuProgram, runtime};
+use crate::{abi, program::CpuProgram, runtime};
 use std::sync::Arc;
 use zluda_hal::{Device, DeviceInfo, Memory, MemoryKind, Program, Queue, Result, Timestamp};
 use zluda_ptx::Kernel;
 
 pub struct Cpu {
     info: DeviceInfo,
-    compiler: Arc<Compiler>,
 }
 
 impl Cpu {
-    pub fn new(compiler: Compiler) -> Self {
+    pub fn new() -> Self {
         let cpuinfo = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
         let field = |name: &str| {
             let mut fields = cpuinfo.lines().filter_map(|line| line.split_once(':'));
@@ -30,8 +29,7 @@ impl Cpu {
             host_addressable: true,
             emulated: false,
         };
-        let compiler = Arc::new(compiler);
-        Self { info, compiler }
+        Self { info }
     }
 }
 
@@ -67,6 +65,6 @@ impl Device for Cpu {
     }
 
     fn create_program(&self, kernel: Arc<Kernel>) -> Result<Arc<dyn Program>> {
-        Ok(Arc::new(CpuProgram::new(self.compiler.clone(), kernel)))
+        Ok(Arc::new(CpuProgram::new(kernel)))
     }
 }

@@ -3,7 +3,7 @@
 use super::{clock::nanoseconds, pool, worker::Worker};
 use crate::{
     abi::{Geometry, fault_of},
-    compiler::Variant,
+    program::Variant,
 };
 use std::{
     ops::Range,
@@ -79,7 +79,7 @@ impl Launch {
                 blocks.end - blocks.start,
             ];
             // SAFETY: the arguments follow `Entry`, and the variant suits the block size.
-            let code = unsafe { scratch.catcher.call(self.variant.entry(), arguments) };
+            let code = unsafe { scratch.catcher.call(self.variant.entry, arguments) };
             fault_of(code).map_or(Ok(()), |fault| Err(Error::Fault(fault)))
         });
         outcome.inspect_err(|_| geometry.abandoned.store(true, Relaxed))
