@@ -86,7 +86,8 @@ pub trait Queue: Any + Send + Sync {
     /// once the queue has been as deep before.
     fn submit(&self, command: Command<'_>) -> Result<u64>;
 
-    /// The count of the last command submitted.
+    /// The count of the last command submitted. A queue that batches commands ends a batch here,
+    /// so that the count is reached without waiting for later work.
     fn submitted(&self) -> u64;
 
     /// Whether the commands up to `count` have finished, or the fault that stopped the queue.

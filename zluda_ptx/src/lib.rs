@@ -1,10 +1,24 @@
 //! The compiler's front and middle: PTX in, IR out.
+//!
+//! [`Module::load`] checks and indexes PTX, [`Module::lower`] makes a [`Kernel`] of one entry
+//! point, and [`Kernel::specialize`] leaves only the primitives that a [`Target`] has.
 
+mod builder;
+mod error;
+mod flow;
 pub mod ir;
 mod kernel;
+mod lower;
+mod math;
+pub mod messages;
+mod module;
+mod passes;
 mod stack;
+mod syntax;
 mod target;
 
+pub use error::{Error, ErrorKind};
 pub use kernel::{Hidden, Kernel};
+pub use module::{Module, Param, Segment, SegmentAddresses, Signature, Variable};
 pub use stack::with_compiler_stack;
 pub use target::{FloatSupport, Target};

@@ -5,7 +5,7 @@
 //! that enter a statement together leave it together. A value is visible from its definition to
 //! the end of the statement list that holds it, and gets out only as a result.
 
-pub(crate) mod evaluate;
+pub mod evaluate;
 pub mod interpret;
 mod op;
 mod text;
@@ -40,6 +40,24 @@ impl Type {
     /// The value with all of the type's bits set.
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
+    }
+
+    /// The integer type of a float's size; any other type itself.
+    pub fn as_int(self) -> Type {
+        match self {
+            Type::F32 => Type::I32,
+            Type::F64 => Type::I64,
+            _ => self,
+        }
+    }
+
+    /// The float type of an integer's size; any other type itself.
+    pub fn as_float(self) -> Type {
+        match self {
+            Type::I32 => Type::F32,
+            Type::I64 => Type::F64,
+            _ => self,
+        }
     }
 
     pub fn is_float(self) -> bool {

@@ -300,7 +300,7 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Op::Load(access) => matches!(access.sharing, Sharing::Volatile(_)),
-            Op::Special(_) | Op::Ballot | Op::Shuffle => false,
+            Op::Ballot | Op::Shuffle => false,
             _ => !self.is_pure(),
         }
     }

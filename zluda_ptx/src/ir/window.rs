@@ -9,6 +9,11 @@ pub const WINDOWS: [(Space, u32); 3] = [
     (Space::Param, 0x7f00_0003),
 ];
 
+pub fn tag(space: Space) -> Option<u32> {
+    let window = WINDOWS.iter().find(|window| window.0 == space)?;
+    Some(window.1)
+}
+
 /// The space that a generic pointer with this high half points into.
 pub fn space(tag: u32) -> Space {
     let window = WINDOWS.iter().find(|window| window.1 == tag);

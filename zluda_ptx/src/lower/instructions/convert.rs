@@ -1,0 +1,192 @@
+//! `cvt`.
+
+use super::{integer::saturate, *};
+use crate::math::{self, Rounding, rounded, small_float::Format};
+
+/// The modifiers of a conversion.
+struct Conversion {
+    to: Scalar,
+    from: Scalar,
+    rounding: Rounding,
+    /// Rounding to a whole number.
+    integral: Option<Unary>,
+    flushes: bool,
+    saturates: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn convert(&mut self) -> Result<()> {
+        if self.flag("pack") {
+            return self.convert_and_pack();
+        }
+        // A type that we do not know leaves the other one alone.
+        if self
+            .modifiers
+            .iter()
+            .filter(|text| text.parse::<Scalar>().is_ok())
+            .count()
+            < 2
+        {
+            return self.unsupported();
+        }
+        let conversion = Conversion {
+            to: self.take_type()?,
+            from: self.take_type()?,
+            rounding: self.take().unwrap_or(Rounding::Nearest),
+            integral: self.take_with(|text| match text {
+                "rni" => Some(Unary::RoundEven),
+                "rzi" => Some(Unary::Trunc),
+                "rmi" => Some(Unary::Floor),
+                "rpi" => Some(Unary::Ceil),
+                _ => None,
+            }),
+            flushes: self.flag("ftz"),
+            saturates: self.flag("sat"),
+        };
+        let Conversion { to, from, .. } = conversion;
+        let result = match (to, from) {
+            (Scalar::Pred, _)
+            | (_, Scalar::Pred | Scalar::F16x2 | Scalar::Bf16x2 | Scalar::Tf32) => {
+                return self.unsupported();
+            }
+            _ if to.is_integer() && from.is_integer() => {
+                conversion.between_integers(self.sources([from])?[0])
+            }
+            _ if to.is_integer() => {
+                let [x] = self.sources([from])?;
+                conversion.to_integer(self.float_operand(&conversion, x))
+            }
+            (Scalar::Tf32, Scalar::F32) if self.flag("rna") => {
+                let [x] = self.sources([from])?;
+                x.is_finite().select(x.bits() + 0x1000, x.bits()) & !0x1fff
+            }
+            (Scalar::Tf32, _) => return self.unsupported(),
+            (Scalar::F16x2 | Scalar::Bf16x2, _) => {
+                let ([high, low], relu) = (self.sources([from; 2])?, self.flag("relu"));
+                self.convert_to_float(&conversion, high, relu) << 16
+                    | self.convert_to_float(&conversion, low, relu)
+            }
+            _ => {
+                let ([x], relu) = (self.sources([from])?, self.flag("relu"));
+                self.convert_to_float(&conversion, x, relu)
+            }
+        };
+        self.result(to, result)
+    }
+
+    /// A floating-point operand as an `F32` or `F64`.
+    fn float_operand(&mut self, conversion: &Conversion, x: Val<'a>) -> Val<'a> {
+        match Format::of(conversion.from) {
+            Some(format) => format.widen(x),
+            None => self.flush_if(conversion.flushes, x),
+        }
+    }
+
+    fn convert_to_float(&mut self, conversion: &Conversion, x: Val<'a>, relu: bool) -> Val<'a> {
+        let &Conversion {
+            to,
+            from,
+            rounding,
+            integral,
+            flushes,
+            saturates,
+        } = conversion;
+        let format = Format::of(to);
+        // A small format is reached through `F32`, whose last bit notes what was dropped.
+        let (ty, first_rounding) = if format.is_some() {
+            (Type::F32, Rounding::Odd)
+        } else {
+            (to.ir(), rounding)
+        };
+        let mut value = if from.is_integer() {
+            rounded::from_integer(x, from.is_signed(), ty, first_rounding)
+        } else {
+            let x = self.float_operand(conversion, x);
+            rounded::resize(integral.map_or(x, |op| x.unary(op)), ty, first_rounding)
+        };
+        value = self.flush_if(flushes && to == Scalar::F32 && !from.is_integer(), value);
+        if saturates {
+            value = math::saturate(value);
+        } else if relu {
+            value = math::relu(value);
+        }
+        format.map_or(value, |format| format.narrow(value, rounding))
+    }
+
+    /// `cvt.pack`: two saturated integers, shifted into a third operand.
+    fn convert_and_pack(&mut self) -> Result<()> {
+        self.require_any(&["sat"])?;
+        let narrow = self.require_any(&["u16", "s16", "u8", "s8", "u4", "s4", "u2", "s2"])?;
+        self.require_any(&["s32"])?;
+        let bits: u32 = narrow[1..].parse().unwrap_or(16);
+        let (least, most) = if narrow.starts_with('s') {
+            (-1 << (bits - 1), (1 << (bits - 1)) - 1)
+        } else {
+            (0, (1 << bits) - 1)
+        };
+        let field = |x: Val<'a>| x.min(most).max(least).extend_from(bits, false);
+        let [high, low, rest] = match self.flag("b32") {
+            true if bits < 16 => self
+                .sources([Scalar::B32; 3])
+                .map(|[high, low, rest]| [high, low, rest << i64::from(2 * bits)])?,
+            _ => self
+                .sources([Scalar::B32; 2])
+                .map(|[high, low]| [high, low, high.literal(0)])?,
+        };
+        self.result(
+            Scalar::B32,
+            rest | field(high) << i64::from(bits) | field(low),
+        )
+    }
+}
+
+impl Conversion {
+    fn between_integers<'a>(&self, x: Val<'a>) -> Val<'a> {
+        let Conversion {
+            to,
+            from,
+            saturates,
+            ..
+        } = *self;
+        if !saturates || to == from {
+            return x.resize(to.ir(), from.is_signed());
+        }
+        let wide = x.resize(Type::I64, from.is_signed());
+        let wide = if from.is_signed() {
+            wide
+        } else {
+            wide.binary(Binary::MinU, i64::MAX)
+        };
+        match (to.bits(), to.is_signed()) {
+            (64, true) => wide,
+            (64, false) => wide.max(0),
+            _ => saturate(wide, to),
+        }
+    }
+
+    fn to_integer<'a>(&self, x: Val<'a>) -> Val<'a> {
+        let Conversion {
+            to, from, integral, ..
+        } = *self;
+        let whole = integral
+            .filter(|&op| op != Unary::Trunc)
+            .map_or(x, |op| x.unary(op));
+        let mut result = whole.convert(
+            if to.is_signed() {
+                Convert::FloatToSigned
+            } else {
+                Convert::FloatToUnsigned
+            },
+            to.ir(),
+        );
+        if to.bits() < 32 {
+            result = saturate(result.resize(Type::I64, to.is_signed()), to);
+        }
+        // Where either type has 64 bits, NaN gives the top bit alone instead of zero.
+        if to.bits() == 64 || from.bits() == 64 {
+            result.unless(x.is_nan(), 1 << (to.bits() - 1))
+        } else {
+            result
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What each instruction means.
+
+mod atomic;
+mod bits;
+mod compare;
+mod control;
+mod convert;
+mod float;
+mod integer;
+mod memory;
+mod moves;
+mod small_float;
+mod transcendental;
+mod video;
+mod warp;
+
+pub use warp::lanes_with_equal;
+
+use super::*;
+use syntax::{Class, Operand, Scalar, StateSpace};
+
+impl Lowerer<'_> {
+    pub(super) fn dispatch(&mut self) -> Result<()> {
+        match self.instruction().opcode {
+            "add" | "addc" | "sub" | "subc" | "mul" | "mul24" | "mad" | "madc" | "mad24"
+            | "fma" | "div" | "rem" | "abs" | "neg" | "min" | "max" | "sad" | "rcp" | "sqrt"
+            | "rsqrt" | "ex2" | "lg2" | "sin" | "cos" | "tanh" | "copysign" | "testp" => {
+                self.arithmetic()
+            }
+            "dp2a" | "dp4a" => self.dot_product(),
+            "and" | "or" | "xor" | "not" | "cnot" | "lop3" => self.logic(),
+            "shl" | "shr" | "shf" => self.shift(),
+            "popc" | "clz" | "bfind" | "brev" | "fns" => self.bit_search(),
+            "bfe" | "bfi" | "bmsk" | "szext" => self.bit_field(),
+            "prmt" => self.permute(),
+            "set" | "setp" => self.set(),
+            "selp" | "slct" => self.select(),
+            "cvt" => self.convert(),
+            "mov" => self.mov(),
+            "cvta" => self.convert_address(),
+            "isspacep" => self.is_in_space(),
+            "ld" | "ldu" => self.load(),
+            "st" => self.store(),
+            "atom" | "red" => self.atomic(),
+            "membar" | "fence" => self.fence(),
+            "bar" | "barrier" => self.synchronize(),
+            "shfl" | "vote" | "match" | "redux" | "activemask" => self.warp_operation(),
+            "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" => self.transfer_control(),
+            "call" => self.call(),
+            // Hints, which change no result.
+            "nanosleep" | "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent"
+            | "griddepcontrol" => return Ok(()),
+            "createpolicy" => return self.cache_policy(),
+            opcode if opcode.starts_with('v') => self.video(),
+            _ => self.unsupported(),
+        }?;
+        self.no_modifiers_left()
+    }
+
+    fn arithmetic(&mut self) -> Result<()> {
+        let ty = self.take_type()?;
+        match ty.class() {
+            Class::Float => self.float(ty),
+            Class::SmallFloat => self.small_float(ty),
+            Class::Pred => self.invalid("expected a numeric type"),
+            _ => self.integer(ty),
+        }
+    }
+}

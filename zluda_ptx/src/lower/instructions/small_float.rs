@@ -1,0 +1,52 @@
+//! Arithmetic on `.f16` and `.bf16`, alone or in pairs. `F32` has enough bits that rounding its
+//! sums and products again changes nothing.
+
+use super::{transcendental::approximation, *};
+use crate::{
+    builder::Vals,
+    math::{self, Rounding, rounded, small_float::Format},
+};
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn small_float(&mut self, ty: Scalar) -> Result<()> {
+        let Some(format) = Format::of(ty) else {
+            return self.unsupported();
+        };
+        let opcode = self.instruction().opcode;
+        self.take_any(&["rn", "approx"]);
+        let (flushes, saturates, relu) = (self.flag("ftz"), self.flag("sat"), self.flag("relu"));
+        let extreme = self.take_extreme(ty);
+        let sources: Vals = match opcode {
+            "neg" | "abs" | "ex2" | "tanh" => self.sources([ty])?[..].into(),
+            "add" | "sub" | "mul" | "min" | "max" => self.sources([ty; 2])?[..].into(),
+            "fma" => self.sources([ty; 3])?[..].into(),
+            _ => return self.unsupported(),
+        };
+        let result = format.each_half(ty, &sources, |halves| {
+            let x: Vals = halves
+                .iter()
+                .map(|&half| format.widen(format.flush_if(flushes, half)))
+                .collect();
+            let exact = match opcode {
+                "neg" => -x[0],
+                "abs" => x[0].abs(),
+                "add" => x[0] + x[1],
+                "sub" => x[0] - x[1],
+                "mul" => x[0] * x[1],
+                "min" | "max" => extreme.of(x[0], x[1]),
+                "fma" if format == Format::Half => rounded::add(x[0] * x[1], x[2], Rounding::Odd),
+                "fma" => rounded::fma(x[0], x[1], x[2], Rounding::Odd),
+                _ => approximation(opcode, x[0], format == Format::Half).unwrap_or(x[0]),
+            };
+            let limited = if saturates {
+                math::saturate(exact)
+            } else if relu {
+                math::relu(exact)
+            } else {
+                exact
+            };
+            format.flush_if(flushes, format.narrow_nearest(limited))
+        });
+        self.result(ty, result)
+    }
+}

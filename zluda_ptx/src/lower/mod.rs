@@ -1,0 +1,270 @@
+//! PTX to IR. Registers become variables of a flow graph, each instruction becomes primitives,
+//! and each call becomes a copy of the callee.
+
+mod call;
+mod frame;
+mod instructions;
+mod modifiers;
+mod operand;
+mod place;
+mod recursion;
+mod scheduler;
+mod special;
+
+pub use call::is_system_call;
+
+use crate::{
+    Hidden, Kernel,
+    builder::{Builder, Val},
+    error::{Error, ErrorKind, Location, Result},
+    flow::{BlockId, Exit, Graph, Var},
+    ir::*,
+    module::{Layout, Module, Signature, SymbolId},
+    passes::{self, Waiting},
+    syntax::{self, Routine},
+};
+use cranelift_entity::EntityRef;
+use frame::Frame;
+use rustc_hash::{FxHashMap, FxHashSet};
+use scheduler::Scheduler;
+use std::cell::OnceCell;
+
+/// A kernel that grows past this many instructions as its calls are resolved is refused.
+const MAX_INSTRUCTIONS: usize = 4_000_000;
+const MAX_LOCAL_SIZE: u64 = 512 << 10;
+const MAX_SHARED_SIZE: u64 = 1 << 20;
+
+pub fn lower(
+    module: &Module,
+    kernel: SymbolId,
+    signature: &Signature,
+    stack_limit: u32,
+) -> Result<Kernel> {
+    let routines: Vec<_> = module.symbols.keys().map(|_| OnceCell::new()).collect();
+    let program = Program {
+        module,
+        routines: &routines,
+        kernel,
+        signature,
+        stack_limit,
+    };
+    let kernel = program.lower(Waiting::InStep)?;
+    match passes::waiting(&kernel.function) {
+        Waiting::InStep => Ok(kernel),
+        waiting => program.lower(waiting),
+    }
+}
+
+/// What to lower.
+#[derive(Clone, Copy)]
+struct Program<'a, 'm> {
+    module: &'m Module,
+    /// Syntax trees by symbol, parsed when first called.
+    routines: &'a [OnceCell<Box<Routine<'m>>>],
+    kernel: SymbolId,
+    signature: &'a Signature,
+    stack_limit: u32,
+}
+
+trait Routines {
+    fn routine(&self, symbol: SymbolId) -> Result<&Routine<'_>>;
+}
+
+impl Routines for Program<'_, '_> {
+    fn routine(&self, symbol: SymbolId) -> Result<&Routine<'_>> {
+        let cell = &self.routines[symbol.index()];
+        if let Some(routine) = cell.get() {
+            return Ok(routine);
+        }
+        let routine = self.module.routine(symbol)?;
+        Ok(cell.get_or_init(|| Box::new(routine)))
+    }
+}
+
+impl Program<'_, '_> {
+    fn lower(&self, waiting: Waiting) -> Result<Kernel> {
+        let builder = Builder::default();
+        let mut graph = Graph::new(&builder);
+        let frame_base = graph.vars.push(Type::I32);
+        graph.write(frame_base, builder.i32(0));
+        let routine = self.routine(self.kernel)?;
+        let mut lowerer = Lowerer {
+            module: self.module,
+            routines: self,
+            signature: self.signature,
+            b: &builder,
+            finish: graph.new_block(),
+            scheduler: Scheduler::new(&mut graph, waiting),
+            graph,
+            frames: Vec::new(),
+            instruction: None,
+            at: routine.at,
+            modifiers: Vec::new(),
+            lowered: 0,
+            flushed: FxHashSet::default(),
+            params: Layout {
+                size: self.signature.params_size.into(),
+                alignment: 1,
+            },
+            hidden: Vec::new(),
+            local: Layout::default(),
+            local_size: 0,
+            frame_base,
+            // Our frames can be larger than NVIDIA's, since we save registers less sparingly.
+            stack_size: u64::from(self.stack_limit)
+                .saturating_mul(4)
+                .min(MAX_LOCAL_SIZE / 2),
+            uses_stack: false,
+            shared: Layout::default(),
+            shared_offsets: FxHashMap::default(),
+            dynamic_shared: builder.fresh(Type::I32),
+        };
+        lowerer.push_frame(self.kernel)?;
+        lowerer.lower_frame()?;
+        lowerer.at = routine.at;
+        let memory = lowerer.finish()?;
+        let Lowerer {
+            graph,
+            hidden,
+            uses_stack,
+            ..
+        } = lowerer;
+        let (statements, aliases) = graph.into_statements();
+        let function = Function {
+            body: statements,
+            ..builder.finish(memory)
+        };
+        Ok(Kernel {
+            name: self.signature.name.clone(),
+            hidden,
+            uses_stack,
+            function: passes::tidy(function, &aliases),
+        })
+    }
+}
+
+struct Lowerer<'a> {
+    module: &'a Module,
+    routines: &'a dyn Routines,
+    signature: &'a Signature,
+    b: &'a Builder,
+    graph: Graph<'a>,
+    /// Where a thread goes when it is done.
+    finish: BlockId,
+    scheduler: Option<Scheduler>,
+    /// The calls being lowered, the kernel first.
+    frames: Vec<Frame<'a>>,
+
+    instruction: Option<&'a syntax::Instruction<'a>>,
+    at: Location<'a>,
+    /// Those of the instruction that nothing has understood yet.
+    modifiers: Vec<&'a str>,
+    lowered: usize,
+    /// Floats known not to be subnormal.
+    flushed: FxHashSet<Value>,
+
+    params: Layout,
+    hidden: Vec<(Hidden, u32)>,
+    /// The local variables of `frames`, and the most that they have ever needed.
+    local: Layout,
+    local_size: u64,
+    /// How far recursion has moved the local variables.
+    frame_base: Var,
+    stack_size: u64,
+    uses_stack: bool,
+    shared: Layout,
+    shared_offsets: FxHashMap<place::SharedKey, u64>,
+    /// Stands for the size of the static shared memory until that is known.
+    dynamic_shared: Val<'a>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn instruction(&self) -> &'a syntax::Instruction<'a> {
+        self.instruction
+            .expect("operands are read only while an instruction is lowered")
+    }
+
+    fn error(&self, kind: ErrorKind, reason: &str) -> Error {
+        self.at
+            .error(kind, format!("{reason}: `{}`", self.at.statement()))
+    }
+
+    fn invalid<T>(&self, reason: &str) -> Result<T> {
+        Err(self.error(ErrorKind::Invalid, reason))
+    }
+
+    fn unsupported<T>(&self) -> Result<T> {
+        Err(self.error(ErrorKind::Unsupported, "this instruction is not supported"))
+    }
+
+    fn lower_instruction(&mut self, instruction: &'a syntax::Instruction<'a>) -> Result<()> {
+        (self.instruction, self.at) = (Some(instruction), instruction.at);
+        self.modifiers.clone_from(&instruction.modifiers);
+        self.lowered += 1;
+        if self.lowered > MAX_INSTRUCTIONS {
+            let reason = format!(
+                "the kernel exceeds {MAX_INSTRUCTIONS} instructions once its calls are inlined"
+            );
+            return Err(self.error(ErrorKind::Unsupported, &reason));
+        }
+        let Some(guard) = &instruction.guard else {
+            return self.dispatch();
+        };
+        let (guard, skip) = (
+            self.read(guard, syntax::Scalar::Pred)?,
+            self.graph.new_block(),
+        );
+        self.graph.jump_if(!guard, skip);
+        self.dispatch()?;
+        self.graph.fall_into(skip);
+        Ok(())
+    }
+
+    fn hidden(&mut self, wanted: Hidden) -> Val<'a> {
+        let known = self
+            .hidden
+            .iter()
+            .find(|entry| entry.0 == wanted)
+            .map(|entry| entry.1);
+        let offset = known.unwrap_or_else(|| {
+            let offset = self.params.place(8, 8) as u32;
+            self.hidden.push((wanted, offset));
+            offset
+        });
+        self.b
+            .i32(offset)
+            .load(Space::Param, Sharing::ReadOnly, Type::I64)
+    }
+
+    fn trap(&mut self, fault: Fault) {
+        self.b.effect(Op::Trap(fault), &[]);
+        self.graph.leave(Exit::Jump(self.finish));
+    }
+
+    /// Completes the graph, once the kernel's own frame has returned.
+    fn finish(&mut self) -> Result<MemorySizes> {
+        self.graph.fall_into(self.finish);
+        match self.scheduler.take() {
+            Some(scheduler) => scheduler.finish(&mut self.graph),
+            None => self.graph.leave(Exit::Finish),
+        }
+        let shared = self.shared.place(0, self.shared.alignment.max(16) as u32);
+        let local =
+            self.local_size
+                .saturating_add(if self.uses_stack { self.stack_size } else { 0 });
+        if shared > MAX_SHARED_SIZE || local > MAX_LOCAL_SIZE {
+            return Err(self.at.invalid(format!(
+                "`{}` declares too much shared or local memory",
+                self.signature.name
+            )));
+        }
+        self.graph
+            .aliases
+            .insert(self.dynamic_shared.value, self.b.i32(shared as u32).value);
+        Ok(MemorySizes {
+            param: self.params.size as u32,
+            local: local.next_multiple_of(16) as u32,
+            shared: shared as u32,
+        })
+    }
+}

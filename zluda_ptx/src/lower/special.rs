@@ -1,0 +1,67 @@
+//! Special registers.
+
+use super::{place::SharedKey, *};
+use syntax::Operand;
+
+/// As on sm_80.
+const RESERVED_SHARED_SIZE: u64 = 1024;
+const WARPS_PER_MULTIPROCESSOR: u32 = 64;
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn is_special(&self, name: &str) -> bool {
+        self.resolve(name).is_none() && self.module_symbol(name).is_none()
+    }
+
+    pub(super) fn special(&mut self, operand: &Operand) -> Result<Val<'a>> {
+        let b = self.b;
+        let name = match *operand {
+            Operand::Name(name) => name,
+            Operand::Field(name, field) => {
+                let special = match name {
+                    "%tid" => Special::ThreadId,
+                    "%ntid" => Special::BlockSize,
+                    // Without clusters, each block is its own.
+                    "%ctaid" | "%clusterid" => Special::BlockId,
+                    "%nctaid" | "%nclusterid" => Special::GridSize,
+                    "%cluster_ctaid" => return Ok(b.i32(0)),
+                    "%cluster_nctaid" => return Ok(b.i32(1)),
+                    _ => return self.unsupported(),
+                };
+                return Ok(field
+                    .parse()
+                    .map_or(b.i32(0), |axis| b.special(special(axis))));
+            }
+            _ => return self.unsupported(),
+        };
+        let own_lane = || b.i32(1) << b.lane();
+        Ok(match name {
+            "%laneid" => b.lane(),
+            "%warpid" => b.linear_thread_id() >> 5,
+            "%nwarpid" => b.i32(WARPS_PER_MULTIPROCESSOR),
+            // No target says where a block runs, so all appear to share one multiprocessor.
+            "%smid" | "%cluster_ctarank" => b.i32(0),
+            "%nsmid" | "%cluster_nctarank" => b.i32(1),
+            "%is_explicit_cluster" => b.pred(false),
+            "%lanemask_eq" => own_lane(),
+            "%lanemask_lt" => own_lane() - 1,
+            "%lanemask_le" => (own_lane() << 1) - 1,
+            "%lanemask_ge" => -own_lane(),
+            "%lanemask_gt" => -(own_lane() << 1),
+            "%clock" | "%clock64" => b.special(Special::Cycles),
+            "%clock_hi" => b.special(Special::Cycles).high(),
+            "%globaltimer" | "%globaltimer_lo" => b.special(Special::Nanoseconds),
+            "%globaltimer_hi" => b.special(Special::Nanoseconds).high(),
+            "%dynamic_smem_size" => self.hidden(Hidden::DynamicSharedSize),
+            "%total_smem_size" => {
+                self.hidden(Hidden::DynamicSharedSize).low() + self.dynamic_shared
+            }
+            "%reserved_smem_offset_1" => {
+                self.shared_address(SharedKey::Reserved, RESERVED_SHARED_SIZE, 16)
+            }
+            "%zluda_messages" => self.hidden(Hidden::Messages),
+            // Only a cooperative launch sets these.
+            _ if name.starts_with("%envreg") => b.i32(0),
+            _ => return self.unsupported(),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! The 16-bit formats, each held in the low half of an `I32`.
+
+use super::{Rounding, magnitude, power_of_two, rounded};
+use crate::{
+    builder::{Val, Vals},
+    ir::*,
+    syntax::Scalar,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Half,
+    Brain,
+}
+
+const NAN: i64 = 0x7fff;
+const SIGN: i64 = 0x8000;
+
+impl Format {
+    pub fn of(ty: Scalar) -> Option<Format> {
+        match ty {
+            Scalar::F16 | Scalar::F16x2 => Some(Format::Half),
+            Scalar::Bf16 | Scalar::Bf16x2 => Some(Format::Brain),
+            _ => None,
+        }
+    }
+
+    pub fn one(self) -> u32 {
+        if self == Format::Half { 0x3c00 } else { 0x3f80 }
+    }
+
+    /// The one or two numbers in a value, low first.
+    pub fn halves(ty: Scalar, value: Val<'_>) -> Vals<'_> {
+        (0..i64::from(ty.bits() / 16))
+            .map(|index| value >> (16 * index) & 0xffff)
+            .collect()
+    }
+
+    /// Applies `operation` to the operands' low halves and, in a pair, their high halves.
+    pub fn each_half<'b>(
+        self,
+        ty: Scalar,
+        operands: &[Val<'b>],
+        operation: impl Fn(&[Val<'b>]) -> Val<'b>,
+    ) -> Val<'b> {
+        (0..ty.bits() as usize / 16).fold(operands[0].literal(0), |result, index| {
+            let halves: Vals = operands
+                .iter()
+                .map(|&operand| Format::halves(ty, operand)[index])
+                .collect();
+            result | operation(&halves) << (16 * index as i64)
+        })
+    }
+
+    pub fn flush_if(self, flushes: bool, x: Val<'_>) -> Val<'_> {
+        let exponent = if self == Format::Half { 0x7c00 } else { 0x7f80 };
+        if flushes {
+            x.unless((x & exponent).equals(0), x & SIGN)
+        } else {
+            x
+        }
+    }
+
+    pub fn widen(self, x: Val<'_>) -> Val<'_> {
+        match self {
+            Format::Half => x.convert(Convert::HalfToFloat, Type::F32),
+            Format::Brain => (x << 16).float(),
+        }
+    }
+
+    pub fn narrow_nearest(self, x: Val<'_>) -> Val<'_> {
+        let nearest = match self {
+            Format::Half => x.convert(Convert::FloatToHalf, Type::I32),
+            Format::Brain => drop_bits(x.bits(), 16),
+        };
+        nearest.unless(x.is_nan(), NAN)
+    }
+
+    pub fn narrow(self, x: Val<'_>, rounding: Rounding) -> Val<'_> {
+        let nearest = self.narrow_nearest(x);
+        let again = self.widen(nearest);
+        rounded::step(
+            nearest,
+            nearest.at_least(SIGN),
+            x.above(again),
+            x.below(again),
+            rounding,
+        )
+    }
+}
+
+/// Shifts right, rounding to nearest even.
+fn drop_bits(bits: Val<'_>, count: i64) -> Val<'_> {
+    (bits + (bits >> count & 1) + ((1 << (count - 1)) - 1)) >> count
+}
+
+/// `HalfToFloat` for targets without it.
+pub fn half_to_float(half: Val<'_>) -> Val<'_> {
+    let size = half & !SIGN;
+    let subnormal = size.convert(Convert::SignedToFloat, Type::F32) * power_of_two(-24);
+    let rebias = size
+        .at_least(0x7c00)
+        .select(size.literal(224 << 23), 112 << 23);
+    (size
+        .below(0x400)
+        .select(subnormal.bits(), (size << 13) + rebias)
+        | (half & SIGN) << 16)
+        .float()
+}
+
+/// `FloatToHalf` for targets without it.
+pub fn float_to_half(x: Val<'_>) -> Val<'_> {
+    let size = magnitude(x);
+    // Beside 0.5 a float's last bit is worth as much as that of a subnormal half.
+    let subnormal = (size.float() + 0.5).bits() & 0x7ff;
+    let normal = drop_bits(size - (112 << 23), 13).min(0x7c00);
+    (size.below(113 << 23).select(subnormal, normal) | x.bits() >> 16 & SIGN)
+        .unless(x.is_nan(), NAN)
+}

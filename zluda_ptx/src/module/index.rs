@@ -1,0 +1,362 @@
+//! Reads a module's units once: checks their syntax and names, links their symbols, and lays
+//! out their variables.
+
+use super::{check, *};
+use crate::{
+    error::Error,
+    syntax::{self, Linkage, Local},
+};
+use std::collections::BTreeSet;
+
+/// Our definitions of the functions that the driver supplies.
+const RUNTIME: &str = include_str!("../messages/runtime.ptx");
+const RUNTIME_FUNCTIONS: [&str; 2] = ["vprintf", "__assertfail"];
+const MAX_PARAMS_SIZE: u64 = 32_764;
+
+pub(super) fn index(units: Vec<String>) -> Result<Module> {
+    let is_whole_program = units.len() == 1;
+    let mut indexer = Indexer::default();
+    units.into_iter().try_for_each(|text| indexer.unit(text))?;
+    if RUNTIME_FUNCTIONS
+        .iter()
+        .any(|&name| indexer.module.linked.contains_key(name))
+    {
+        indexer.unit(RUNTIME.into())?;
+    }
+    indexer.finish(is_whole_program)
+}
+
+#[derive(Default)]
+struct Indexer {
+    module: Module,
+    /// The names and target of the unit being read.
+    names: FxHashMap<String, SymbolId>,
+    target_sm: u32,
+    signatures: FxHashMap<SymbolId, Signature>,
+    mentioned: BTreeSet<SymbolId>,
+    address_taken: BTreeSet<SymbolId>,
+}
+
+impl Indexer {
+    fn unit(&mut self, text: String) -> Result<()> {
+        let mut parser = Parser::new(&text, 0);
+        self.target_sm = parser.header()?;
+        // Each name with its first use, and whether any use is more than a call.
+        let mut uses = FxHashMap::<&str, (Location, bool)>::default();
+        let mut initialized = Vec::new();
+        let mut aliases = Vec::new();
+        while let Some(item) = parser.item()? {
+            match item {
+                Item::Routine(routine) => {
+                    self.routine(&routine)?;
+                    note_uses(&routine, &mut uses)?;
+                }
+                Item::Variables(variables) => {
+                    for mut variable in variables {
+                        let fields = std::mem::take(&mut variable.initializer.addresses);
+                        let at = variable.at;
+                        if let Some(id) = self.variable(variable)? {
+                            initialized.push((id, at, fields));
+                        }
+                    }
+                }
+                Item::Alias { name, target, at } => aliases.push((name, target, at)),
+            }
+        }
+        for (name, target, at) in aliases {
+            let (alias, target) = (self.find(name, at)?, self.find(target, at)?);
+            let Symbol {
+                offset,
+                unit,
+                ref definition,
+                ..
+            } = self.module.symbols[target];
+            let definition = definition.clone();
+            self.module.symbols[alias] = Symbol {
+                name: name.into(),
+                unit,
+                offset,
+                weak: true,
+                definition,
+            };
+        }
+        let mut uses: Vec<_> = uses
+            .into_iter()
+            .filter(|(name, _)| !check::is_special_register(name))
+            .collect();
+        uses.sort_unstable_by_key(|(_, (at, _))| at.offset);
+        for (name, (at, takes_address)) in uses {
+            self.mention(name, at, takes_address)?;
+        }
+        for (id, at, fields) in initialized {
+            let resolve = |AddressField {
+                               offset,
+                               size,
+                               symbol,
+                               addend,
+                               generic,
+                               shift,
+                           }| {
+                Ok(AddressField {
+                    offset,
+                    size,
+                    symbol: self.mention(symbol, at, true)?,
+                    addend,
+                    generic,
+                    shift,
+                })
+            };
+            let addresses = fields.into_iter().map(resolve).collect::<Result<_>>()?;
+            if let Definition::Data(data) = &mut self.module.symbols[id].definition {
+                data.addresses = addresses;
+            }
+        }
+        self.module.units.push(Unit {
+            text,
+            names: std::mem::take(&mut self.names),
+        });
+        Ok(())
+    }
+
+    fn find(&self, name: &str, at: Location) -> Result<SymbolId> {
+        self.names
+            .get(name)
+            .copied()
+            .ok_or_else(|| at.invalid(format!("`{name}` is not declared")))
+    }
+
+    fn mention(&mut self, name: &str, at: Location, takes_address: bool) -> Result<SymbolId> {
+        let id = self.find(name, at)?;
+        self.mentioned.insert(id);
+        self.address_taken.extend(takes_address.then_some(id));
+        Ok(id)
+    }
+
+    /// Records a declaration, and gives the symbol if this is now its definition.
+    fn declare(
+        &mut self,
+        name: &str,
+        linkage: Linkage,
+        at: Location,
+        definition: Definition,
+    ) -> Result<Option<SymbolId>> {
+        let Module {
+            symbols,
+            linked,
+            units,
+            ..
+        } = &mut self.module;
+        let symbol = |definition| Symbol {
+            name: name.into(),
+            unit: units.len(),
+            offset: at.offset,
+            weak: linkage == Linkage::Weak,
+            definition,
+        };
+        let mut add = || symbols.push(symbol(Definition::Missing));
+        let id = *self
+            .names
+            .entry(name.into())
+            .or_insert_with(|| match linkage {
+                Linkage::Private => add(),
+                _ => *linked.entry(name.into()).or_insert_with(add),
+            });
+        match (&symbols[id], &definition) {
+            (_, Definition::Missing) => return Ok(None),
+            (
+                Symbol {
+                    definition: Definition::Missing,
+                    ..
+                },
+                _,
+            ) => {}
+            (_, Definition::Shared { size: None, .. }) => return Ok(None),
+            _ if linkage == Linkage::Weak => return Ok(None),
+            (
+                Symbol { weak: true, .. }
+                | Symbol {
+                    definition: Definition::Shared { size: None, .. },
+                    ..
+                },
+                _,
+            ) => {}
+            _ => return Err(at.error(ErrorKind::Link, format!("`{name}` is defined twice"))),
+        }
+        symbols[id] = symbol(definition);
+        Ok(Some(id))
+    }
+
+    fn routine(&mut self, routine: &Routine) -> Result<()> {
+        let &Routine {
+            name,
+            linkage,
+            at,
+            is_kernel,
+            max_threads,
+            required_threads,
+            ..
+        } = routine;
+        let definition = if routine.has_body {
+            Definition::Routine { is_kernel }
+        } else {
+            Definition::Missing
+        };
+        let Some(id) = self
+            .declare(name, linkage, at, definition)?
+            .filter(|_| is_kernel)
+        else {
+            return Ok(());
+        };
+        let mut layout = Layout::default();
+        let place = |param: &syntax::Variable| Param {
+            offset: layout.place(param.size, param.alignment) as u32,
+            size: param.size as u32,
+        };
+        let params = routine.params().iter().map(place).collect();
+        if layout.size > MAX_PARAMS_SIZE {
+            return Err(at.invalid(format!(
+                "the parameters of `{name}` exceed {MAX_PARAMS_SIZE} bytes"
+            )));
+        }
+        let (params_size, target_sm) = (layout.size as u32, self.target_sm);
+        self.signatures.insert(
+            id,
+            Signature {
+                name: name.into(),
+                params,
+                params_size,
+                max_threads,
+                required_threads,
+                target_sm,
+            },
+        );
+        Ok(())
+    }
+
+    fn variable(&mut self, variable: syntax::Variable) -> Result<Option<SymbolId>> {
+        let syntax::Variable {
+            name,
+            at,
+            linkage,
+            space,
+            size,
+            alignment,
+            ..
+        } = variable;
+        let is_extern = linkage == Linkage::Extern;
+        let definition = match space {
+            StateSpace::Shared => Definition::Shared {
+                size: (!is_extern).then_some(size),
+                alignment,
+            },
+            StateSpace::Global | StateSpace::Const if is_extern => Definition::Missing,
+            StateSpace::Global | StateSpace::Const => {
+                let segment = if variable.managed {
+                    Segment::Managed
+                } else {
+                    Segment::Globals
+                };
+                let place = Variable {
+                    segment,
+                    offset: 0,
+                    size,
+                };
+                Definition::Data(Box::new(Data {
+                    space,
+                    place,
+                    alignment,
+                    runs: variable.initializer.runs,
+                    addresses: Vec::new(),
+                }))
+            }
+            _ => return Err(at.invalid(format!("`{name}` must be declared inside a function"))),
+        };
+        self.declare(name, linkage, at, definition)
+    }
+
+    fn finish(mut self, is_whole_program: bool) -> Result<Module> {
+        // Among several units, one that no kernel reaches may lack symbols without harm.
+        if let Some(error) = self
+            .mentioned
+            .iter()
+            .find_map(|&id| self.missing(id))
+            .filter(|_| is_whole_program)
+        {
+            return Err(error);
+        }
+        let module = &mut self.module;
+        // Constants come first, so that their addresses are small offsets.
+        for space in [StateSpace::Const, StateSpace::Global] {
+            module.const_size = module.segments[Segment::Globals as usize].size;
+            for symbol in module.symbols.values_mut() {
+                if let Definition::Data(data) = &mut symbol.definition
+                    && data.space == space
+                {
+                    let layout = &mut module.segments[data.place.segment as usize];
+                    data.place.offset = layout.place(data.place.size, data.alignment.max(8));
+                }
+            }
+        }
+        for (id, symbol) in &module.symbols {
+            if let Some(signature) = self.signatures.remove(&id) {
+                module
+                    .kernels_by_name
+                    .entry(signature.name.clone())
+                    .or_insert(module.kernels.len());
+                module.kernels.push(signature);
+                module.kernel_symbols.push(id);
+            } else if matches!(symbol.definition, Definition::Routine { is_kernel: false })
+                && self.address_taken.contains(&id)
+            {
+                module.indirect_targets.push(id);
+            }
+        }
+        Ok(self.module)
+    }
+
+    fn missing(&self, id: SymbolId) -> Option<Error> {
+        let Symbol {
+            name,
+            unit,
+            offset,
+            definition: Definition::Missing,
+            ..
+        } = &self.module.symbols[id]
+        else {
+            return None;
+        };
+        let at = Location {
+            text: &self.module.units[*unit].text,
+            offset: *offset,
+        };
+        (!lower::is_system_call(name)).then(|| {
+            at.error(
+                ErrorKind::Link,
+                format!("`{name}` is used but never defined"),
+            )
+        })
+    }
+}
+
+/// Checks a routine's instructions, and collects the names that it does not declare itself.
+fn note_uses<'a>(
+    routine: &Routine<'a>,
+    uses: &mut FxHashMap<&'a str, (Location<'a>, bool)>,
+) -> Result<()> {
+    for instruction in &routine.instructions {
+        check::check_opcode(instruction)?;
+        let mut note = |name: &'a str, takes_address: bool| {
+            uses.entry(name).or_insert((instruction.at, false)).1 |= takes_address;
+        };
+        for operand in instruction.guard.iter().chain(&instruction.operands) {
+            operand.for_each_name(&mut |name| match routine.resolve(name, instruction) {
+                None => note(name, instruction.opcode != "call"),
+                Some(Local::Targets(names)) if instruction.opcode == "call" => {
+                    names.iter().for_each(|name| note(name, true))
+                }
+                Some(_) => {}
+            });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! A loaded module: its units' text, and an index of what they declare.
+
+mod check;
+mod index;
+mod layout;
+
+use crate::{
+    Kernel,
+    error::{ErrorKind, Location, Result},
+    lower,
+    syntax::{AddressField, Item, Parser, Routine, StateSpace},
+    with_compiler_stack,
+};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+pub(crate) use layout::Layout;
+use rustc_hash::FxHashMap;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    units: Vec<Unit>,
+    pub(crate) symbols: PrimaryMap<SymbolId, Symbol>,
+    /// The symbols that units share.
+    linked: FxHashMap<String, SymbolId>,
+    kernels: Vec<Signature>,
+    kernel_symbols: Vec<SymbolId>,
+    kernels_by_name: FxHashMap<String, usize>,
+    /// The functions whose address is taken, which an indirect call may reach.
+    pub(crate) indirect_targets: Vec<SymbolId>,
+    segments: [Layout; 2],
+    const_size: u64,
+}
+
+#[derive(Debug)]
+struct Unit {
+    text: String,
+    names: FxHashMap<String, SymbolId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SymbolId(u32);
+entity_impl!(SymbolId);
+
+#[derive(Debug)]
+pub(crate) struct Symbol {
+    pub name: String,
+    /// Where the definition starts, or else the first declaration.
+    pub unit: usize,
+    pub offset: usize,
+    pub weak: bool,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Definition {
+    Missing,
+    Routine {
+        is_kernel: bool,
+    },
+    Data(Box<Data>),
+    /// Laid out by each kernel that uses it. Dynamic shared memory has no size.
+    Shared {
+        size: Option<u64>,
+        alignment: u32,
+    },
+}
+
+/// A variable in global or constant memory.
+#[derive(Clone, Debug)]
+pub(crate) struct Data {
+    pub space: StateSpace,
+    pub place: Variable,
+    alignment: u32,
+    runs: Vec<(u64, Vec<u8>)>,
+    addresses: Vec<AddressField<SymbolId>>,
+}
+
+/// One of the two allocations that hold a module's variables. Both start zeroed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Segment {
+    /// Global and constant variables.
+    Globals,
+    Managed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SegmentAddresses {
+    pub globals: u64,
+    pub managed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub segment: Segment,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// What a launch needs to know of a kernel.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub name: String,
+    pub params: Vec<Param>,
+    /// Where the last parameter ends.
+    pub params_size: u32,
+    pub max_threads: Option<[u32; 3]>,
+    pub required_threads: Option<[u32; 3]>,
+    /// 80 for `.target sm_80`.
+    pub target_sm: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Param {
+    pub offset: u32,
+    pub size: u32,
+}
+
+impl Module {
+    /// Parses, checks and links PTX units. Kernels are lowered later, one by one.
+    pub fn load(units: Vec<String>) -> Result<Module> {
+        with_compiler_stack(|| index::index(units))
+    }
+
+    pub fn kernels(&self) -> &[Signature] {
+        &self.kernels
+    }
+
+    pub fn find_kernel(&self, name: &str) -> Option<usize> {
+        self.kernels_by_name.get(name).copied()
+    }
+
+    /// Lowers a kernel and all that it calls. `stack_limit` is CUDA's per-thread stack size.
+    pub fn lower(&self, kernel: usize, stack_limit: u32) -> Result<Kernel> {
+        let (symbol, signature) = (self.kernel_symbols[kernel], &self.kernels[kernel]);
+        with_compiler_stack(|| lower::lower(self, symbol, signature, stack_limit))
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Variable> {
+        let private = || self.units.iter().find_map(|unit| unit.names.get(name));
+        match &self.symbols[*self.linked.get(name).or_else(private)?].definition {
+            Definition::Data(data) => Some(data.place),
+            _ => None,
+        }
+    }
+
+    pub fn segment_size(&self, segment: Segment) -> u64 {
+        self.segments[segment as usize].size
+    }
+
+    pub fn segment_alignment(&self, segment: Segment) -> u64 {
+        self.segments[segment as usize].alignment.max(1)
+    }
+
+    /// How much of the globals is constant memory.
+    pub fn const_size(&self) -> u64 {
+        self.const_size
+    }
+
+    /// The bytes to write into the segments, in order, each run with its offset.
+    pub fn initializers(&self, addresses: SegmentAddresses) -> Vec<(Segment, u64, Vec<u8>)> {
+        let mut runs = Vec::new();
+        for symbol in self.symbols.values() {
+            let Definition::Data(data) = &symbol.definition else {
+                continue;
+            };
+            let pointers = data.addresses.iter().map(|field| {
+                let address = self
+                    .address(field, addresses)
+                    .wrapping_add_signed(field.addend);
+                let bytes = u128::from(address >> field.shift).to_le_bytes();
+                (field.offset, bytes[..field.size as usize].to_vec())
+            });
+            let Variable {
+                segment,
+                offset: start,
+                ..
+            } = data.place;
+            let own = data.runs.iter().cloned().chain(pointers);
+            runs.extend(own.map(|(offset, bytes)| (segment, start + offset, bytes)));
+        }
+        runs
+    }
+
+    fn address(&self, field: &AddressField<SymbolId>, bases: SegmentAddresses) -> u64 {
+        let Definition::Data(data) = &self.symbols[field.symbol].definition else {
+            return field.symbol.code_address();
+        };
+        data.place.offset
+            + match data.place.segment {
+                Segment::Globals if data.space == StateSpace::Const && !field.generic => 0,
+                Segment::Globals => bases.globals,
+                Segment::Managed => bases.managed,
+            }
+    }
+
+    pub(crate) fn find_symbol(&self, unit: usize, name: &str) -> Option<SymbolId> {
+        self.units[unit].names.get(name).copied()
+    }
+
+    /// Parses a routine's definition again; the index keeps no syntax trees.
+    pub(crate) fn routine(&self, id: SymbolId) -> Result<Routine<'_>> {
+        let Symbol {
+            unit,
+            offset,
+            name,
+            definition,
+            ..
+        } = &self.symbols[id];
+        let text = &self.units[*unit].text;
+        match (definition, Parser::new(text, *offset).item()?) {
+            (Definition::Routine { .. }, Some(Item::Routine(routine))) => Ok(*routine),
+            _ => Err(Location {
+                text,
+                offset: *offset,
+            }
+            .error(ErrorKind::Link, format!("no function `{name}` is defined"))),
+        }
+    }
+}
+
+impl SymbolId {
+    /// What a pointer to this function holds: not null, aligned, and inside no window.
+    pub fn code_address(self) -> u64 {
+        (self.index() as u64 + 1) * 16
+    }
+}

@@ -1,0 +1,211 @@
+//! Gives each access through a generic pointer a space: the one that the pointer must come from,
+//! or else a test of its tag against each window that the kernel makes pointers into.
+
+use super::{dataflow::*, rewrite::*};
+use crate::{builder::*, ir::*};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Origin {
+    #[default]
+    Undefined,
+    /// A global pointer or a plain number.
+    Outside,
+    Window(Space),
+    Unknown,
+}
+
+struct Resolve {
+    origins: Facts<Origin>,
+    windows: Vec<Space>,
+}
+
+pub fn resolve(function: Function) -> Function {
+    if !function.contains(|op| space_of(op) == Some(Space::Generic)) {
+        return function;
+    }
+    let flows = flows(&function.body);
+    let origins = solve(&flows, |flow, origins| origin(&function, flow, origins));
+    let mut windows = Vec::new();
+    for value in flows.iter().flat_map(Flow::sources) {
+        // A tag is either packed with an offset, or part of a constant pointer.
+        let Some(bits) = function.constant(value) else {
+            continue;
+        };
+        let space = window::space((bits >> (function.ty(value).bits() & !32).min(32)) as u32);
+        windows.extend((space != Space::Global && !windows.contains(&space)).then_some(space));
+    }
+    rewrite(
+        &function,
+        &Resolve {
+            origins: constant_origins(&function, origins),
+            windows,
+        },
+    )
+}
+
+fn from_tag(tag: u64) -> Origin {
+    match window::space(tag as u32) {
+        Space::Global => Origin::Outside,
+        space => Origin::Window(space),
+    }
+}
+
+fn constant_origins(function: &Function, mut origins: Facts<Origin>) -> Facts<Origin> {
+    for value in function.values.keys() {
+        origins[value] = origin_of(function, value, &origins);
+    }
+    origins
+}
+
+fn origin_of(function: &Function, value: Value, origins: &Facts<Origin>) -> Origin {
+    function
+        .constant(value)
+        .map_or(origins[value], |bits| from_tag(bits >> 32))
+}
+
+fn origin(function: &Function, flow: &Flow, origins: &Facts<Origin>) -> Origin {
+    use Origin::*;
+    let of = |value| origin_of(function, value, origins);
+    let Instruction { op, args, .. } = match *flow {
+        Flow::Instruction(instruction) => instruction,
+        Flow::Merge { inputs, .. } => {
+            return match inputs.map(of) {
+                [Undefined, other] | [other, Undefined] => other,
+                [x, y] => {
+                    if x == y {
+                        x
+                    } else {
+                        Unknown
+                    }
+                }
+            };
+        }
+    };
+    match *op {
+        Op::Convert(Convert::ZeroExtend | Convert::SignExtend)
+        | Op::Load(Access {
+            space: Space::Param,
+            ..
+        }) => Outside,
+        Op::Pack => function.constant(args[1]).map_or(Unknown, from_tag),
+        Op::Binary(op) => {
+            let high_half = function.constant(args[1]).map(|bits| (bits >> 32) as u32);
+            match (op, of(args[0]), of(args[1])) {
+                (_, Undefined, _) | (_, _, Undefined) => Undefined,
+                (_, Outside, Outside) => Outside,
+                (Binary::Add | Binary::Sub, window @ Window(_), Outside)
+                | (Binary::Add, Outside, window @ Window(_)) => window,
+                (Binary::And, window @ Window(_), _) if high_half == Some(u32::MAX) => window,
+                (Binary::Or | Binary::Xor, window @ Window(_), _) if high_half == Some(0) => window,
+                (Binary::Sub, Window(x), Window(y)) if x == y => Outside,
+                _ => Unknown,
+            }
+        }
+        _ => Unknown,
+    }
+}
+
+fn space_of(op: Op) -> Option<Space> {
+    match op {
+        Op::Load(access) | Op::Store(access) => Some(access.space),
+        Op::Atomic(_, space, _) => Some(space),
+        _ => None,
+    }
+}
+
+/// The operation in another space, if it is allowed there.
+fn moved(op: Op, space: Space) -> Option<Op> {
+    Some(match (op, space) {
+        (Op::Load(access), Space::Param) => Op::Load(Access {
+            space,
+            sharing: Sharing::ReadOnly,
+            ..access
+        }),
+        (_, Space::Param) | (Op::Atomic(..), Space::Local) => return None,
+        (Op::Load(access), Space::Local) => Op::Load(Access {
+            space,
+            sharing: Sharing::Plain,
+            ..access
+        }),
+        (Op::Store(access), Space::Local) => Op::Store(Access {
+            space,
+            sharing: Sharing::Plain,
+            ..access
+        }),
+        (Op::Load(access), _) => Op::Load(Access { space, ..access }),
+        (Op::Store(access), _) => Op::Store(Access { space, ..access }),
+        (Op::Atomic(atomic, _, scope), _) => Op::Atomic(atomic, space, scope),
+        _ => return None,
+    })
+}
+
+impl Pass for Resolve {
+    fn instruction<'b>(
+        &self,
+        b: &'b Builder,
+        old: &Instruction,
+        args: &[Val<'b>],
+        types: &[Type],
+    ) -> Option<Vals<'b>> {
+        if space_of(old.op)? != Space::Generic {
+            return None;
+        }
+        let access = |space: Space| {
+            let address = if space == Space::Global {
+                args[0]
+            } else {
+                offset(args[0], OFFSET_DEPTH)
+            };
+            let Some(op) = moved(old.op, space) else {
+                b.effect(Op::Trap(Fault::IllegalAddress), &[]);
+                return types.iter().map(|&ty| b.undefined(ty)).collect();
+            };
+            b.emit(op, &[&[address], &args[1..]].concat(), types)
+        };
+        Some(match self.origins[old.args[0]] {
+            Origin::Window(space) => access(space),
+            Origin::Unknown | Origin::Undefined => {
+                let possible: Vec<_> = self
+                    .windows
+                    .iter()
+                    .copied()
+                    .filter(|&space| moved(old.op, space).is_some())
+                    .collect();
+                dispatch(args[0], &possible, &access)
+            }
+            Origin::Outside => access(Space::Global),
+        })
+    }
+}
+
+fn dispatch<'b>(
+    pointer: Val<'b>,
+    windows: &[Space],
+    access: &dyn Fn(Space) -> Vals<'b>,
+) -> Vals<'b> {
+    let Some((&space, others)) = windows.split_first() else {
+        return access(Space::Global);
+    };
+    let inside = pointer
+        .high()
+        .equals(window::tag(space).map_or(0, i64::from));
+    pointer.builder.branch(inside, |inside| {
+        if inside {
+            access(space)
+        } else {
+            dispatch(pointer, others, access)
+        }
+    })
+}
+
+const OFFSET_DEPTH: u32 = 4;
+
+/// The low half of a pointer, computed in 32 bits where that is easy.
+fn offset(pointer: Val<'_>, depth: u32) -> Val<'_> {
+    match pointer.definition() {
+        Some((Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul)), args)) if depth > 0 => {
+            offset(args[0], depth - 1).binary(op, offset(args[1], depth - 1))
+        }
+        _ => pointer.low(),
+    }
+}

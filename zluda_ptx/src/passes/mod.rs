@@ -1,0 +1,66 @@
+//! The pipeline: [`tidy`] once per kernel, and [`specialize`] once per target.
+
+mod address_spaces;
+mod dataflow;
+mod dead_code;
+mod expand;
+mod float_merges;
+mod lockstep;
+mod nans;
+mod narrow_accesses;
+mod rewrite;
+mod scopes;
+mod subnormals;
+mod uniformity;
+mod waiting;
+mod warps;
+
+pub use waiting::{Waiting, waiting};
+
+use crate::{Target, ir::*};
+use rustc_hash::FxHashMap;
+
+/// Makes valid, compact IR of the structurer's statements.
+pub fn tidy(mut function: Function, aliases: &FxHashMap<Value, Value>) -> Function {
+    scopes::repair(&mut function, aliases);
+    let passes: [&dyn Fn(Function) -> Function; 5] = [
+        &simplify,
+        &simplify,
+        &float_merges::retype,
+        &address_spaces::resolve,
+        &simplify,
+    ];
+    run(function, &passes)
+}
+
+pub fn specialize(function: &Function, target: &Target) -> Function {
+    let passes: [&dyn Fn(Function) -> Function; 11] = [
+        &|function| expand::block_size(function, target),
+        &|function| nans::canonicalize(function, target),
+        &|function| narrow_accesses::widen(function, target),
+        &|function| expand::atomics(function, target),
+        &|function| lockstep::converge(function, target),
+        &|function| warps::emulate(function, target),
+        &|function| expand::block_size(function, target),
+        &|function| expand::floats(function, target),
+        &|function| expand::conversions(function, target),
+        &|function| expand::functions(function, target),
+        &simplify,
+    ];
+    run(function.clone(), &passes)
+}
+
+fn run(function: Function, passes: &[&dyn Fn(Function) -> Function]) -> Function {
+    passes
+        .iter()
+        .enumerate()
+        .fold(function, |function, (index, pass)| {
+            let function = pass(function);
+            debug_assert_eq!(function.verify(), Ok(()), "after pass {index}:\n{function}");
+            function
+        })
+}
+
+fn simplify(function: Function) -> Function {
+    dead_code::remove(rewrite::rewrite(&function, &rewrite::Unchanged))
+}
