@@ -1,0 +1,131 @@
+//! What `cuGetErrorName` and `cuGetErrorString` answer.
+//!
+//! The texts are the answers of NVIDIA's driver 580, and for the four newer codes, of runtime 13.5.
+
+use crate::CUresult;
+use core::ffi::CStr;
+
+macro_rules! errors {
+    ($($code:ident => $text:literal,)*) => {
+        impl CUresult {
+            /// The enumerator's name in C and its description, unless the code is unknown.
+            pub fn describe(self) -> Option<(&'static CStr, &'static CStr)> {
+                match self {
+                    Self::SUCCESS => Some((c"CUDA_SUCCESS", c"no error")),
+                    $(Self::$code => {
+                        let name = concat!("CUDA_ERROR_", stringify!($code), "\0");
+                        Some((CStr::from_bytes_with_nul(name.as_bytes()).ok()?, $text))
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+errors! {
+    INVALID_VALUE => c"invalid argument",
+    OUT_OF_MEMORY => c"out of memory",
+    NOT_INITIALIZED => c"initialization error",
+    DEINITIALIZED => c"driver shutting down",
+    PROFILER_DISABLED => c"profiler disabled while using external profiling tool",
+    PROFILER_NOT_INITIALIZED => c"profiler not initialized: call cudaProfilerInitialize()",
+    PROFILER_ALREADY_STARTED => c"profiler already started",
+    PROFILER_ALREADY_STOPPED => c"profiler already stopped",
+    STUB_LIBRARY => c"CUDA driver is a stub library",
+    CALL_REQUIRES_NEWER_DRIVER => c"API call is not supported in the installed CUDA driver",
+    DEVICE_UNAVAILABLE => c"CUDA-capable device(s) is/are busy or unavailable",
+    NO_DEVICE => c"no CUDA-capable device is detected",
+    INVALID_DEVICE => c"invalid device ordinal",
+    DEVICE_NOT_LICENSED => c"device doesn't have valid Grid license",
+    INVALID_IMAGE => c"device kernel image is invalid",
+    INVALID_CONTEXT => c"invalid device context",
+    CONTEXT_ALREADY_CURRENT => c"context already current",
+    MAP_FAILED => c"mapping of buffer object failed",
+    UNMAP_FAILED => c"unmapping of buffer object failed",
+    ARRAY_IS_MAPPED => c"array is mapped",
+    ALREADY_MAPPED => c"resource already mapped",
+    NO_BINARY_FOR_GPU => c"no kernel image is available for execution on the device",
+    ALREADY_ACQUIRED => c"resource already acquired",
+    NOT_MAPPED => c"resource not mapped",
+    NOT_MAPPED_AS_ARRAY => c"resource not mapped as array",
+    NOT_MAPPED_AS_POINTER => c"resource not mapped as pointer",
+    ECC_UNCORRECTABLE => c"uncorrectable ECC error encountered",
+    UNSUPPORTED_LIMIT => c"limit is not supported on this architecture",
+    CONTEXT_ALREADY_IN_USE => c"exclusive-thread device already in use by a different thread",
+    PEER_ACCESS_UNSUPPORTED => c"peer access is not supported between these two devices",
+    INVALID_PTX => c"a PTX JIT compilation failed",
+    INVALID_GRAPHICS_CONTEXT => c"invalid OpenGL or DirectX context",
+    NVLINK_UNCORRECTABLE => c"uncorrectable NVLink error detected during the execution",
+    JIT_COMPILER_NOT_FOUND => c"PTX JIT compiler library not found",
+    UNSUPPORTED_PTX_VERSION => c"the provided PTX was compiled with an unsupported toolchain.",
+    JIT_COMPILATION_DISABLED => c"PTX JIT compilation was disabled",
+    UNSUPPORTED_EXEC_AFFINITY => c"the provided execution affinity is not supported",
+    UNSUPPORTED_DEVSIDE_SYNC => c"the provided PTX contains unsupported call to cudaDeviceSynchronize",
+    CONTAINED => c"Invalid access of peer GPU memory over nvlink or a hardware error",
+    INSUFFICIENT_LOADER_VERSION => c"Loader version is insufficient for fatbin",
+    INVALID_SOURCE => c"device kernel image is invalid",
+    FILE_NOT_FOUND => c"file not found",
+    SHARED_OBJECT_SYMBOL_NOT_FOUND => c"shared object symbol not found",
+    SHARED_OBJECT_INIT_FAILED => c"shared object initialization failed",
+    OPERATING_SYSTEM => c"OS call failed or operation not supported on this OS",
+    INVALID_HANDLE => c"invalid resource handle",
+    ILLEGAL_STATE => c"the operation cannot be performed in the present state",
+    LOSSY_QUERY => c"attempted introspection would be semantically lossy",
+    NOT_FOUND => c"named symbol not found",
+    NOT_READY => c"device not ready",
+    ILLEGAL_ADDRESS => c"an illegal memory access was encountered",
+    LAUNCH_OUT_OF_RESOURCES => c"too many resources requested for launch",
+    LAUNCH_TIMEOUT => c"the launch timed out and was terminated",
+    LAUNCH_INCOMPATIBLE_TEXTURING => c"launch uses incompatible texturing mode",
+    PEER_ACCESS_ALREADY_ENABLED => c"peer access is already enabled",
+    PEER_ACCESS_NOT_ENABLED => c"peer access has not been enabled",
+    PRIMARY_CONTEXT_ACTIVE => c"cannot set while device is active in this process",
+    CONTEXT_IS_DESTROYED => c"context is destroyed",
+    ASSERT => c"device-side assert triggered",
+    TOO_MANY_PEERS => c"peer mapping resources exhausted",
+    HOST_MEMORY_ALREADY_REGISTERED => c"part or all of the requested memory range is already mapped",
+    HOST_MEMORY_NOT_REGISTERED => c"pointer does not correspond to a registered memory region",
+    HARDWARE_STACK_ERROR => c"hardware stack error",
+    ILLEGAL_INSTRUCTION => c"an illegal instruction was encountered",
+    MISALIGNED_ADDRESS => c"misaligned address",
+    INVALID_ADDRESS_SPACE => c"operation not supported on global/shared address space",
+    INVALID_PC => c"invalid program counter",
+    LAUNCH_FAILED => c"unspecified launch failure",
+    COOPERATIVE_LAUNCH_TOO_LARGE => c"too many blocks in cooperative launch",
+    TENSOR_MEMORY_LEAK => c"tensor memory not completely freed",
+    NOT_PERMITTED => c"operation not permitted",
+    NOT_SUPPORTED => c"operation not supported",
+    SYSTEM_NOT_READY => c"system not yet initialized",
+    SYSTEM_DRIVER_MISMATCH => c"system has unsupported display driver / cuda driver combination",
+    COMPAT_NOT_SUPPORTED_ON_DEVICE => c"forward compatibility was attempted on non supported HW",
+    MPS_CONNECTION_FAILED => c"MPS client failed to connect to the MPS control daemon or the MPS server",
+    MPS_RPC_FAILURE => c"the remote procedural call between the MPS server and the MPS client failed",
+    MPS_SERVER_NOT_READY => c"MPS server is not ready to accept new MPS client requests",
+    MPS_MAX_CLIENTS_REACHED => c"the hardware resources required to create MPS client have been exhausted",
+    MPS_MAX_CONNECTIONS_REACHED => c"the hardware resources required to support device connections have been exhausted",
+    MPS_CLIENT_TERMINATED => c"the MPS client has been terminated by the server",
+    CDP_NOT_SUPPORTED => c"is using CUDA Dynamic Parallelism, but the current configuration, like MPS, does not support it",
+    CDP_VERSION_MISMATCH => c"unsupported interaction between different versions of CUDA Dynamic Parallelism",
+    STREAM_CAPTURE_UNSUPPORTED => c"operation not permitted when stream is capturing",
+    STREAM_CAPTURE_INVALIDATED => c"operation failed due to a previous error during capture",
+    STREAM_CAPTURE_MERGE => c"operation would result in a merge of separate capture sequences",
+    STREAM_CAPTURE_UNMATCHED => c"capture was not ended in the same stream as it began",
+    STREAM_CAPTURE_UNJOINED => c"capturing stream has unjoined work",
+    STREAM_CAPTURE_ISOLATION => c"dependency created on uncaptured work in another stream",
+    STREAM_CAPTURE_IMPLICIT => c"operation would make the legacy stream depend on a capturing blocking stream",
+    CAPTURED_EVENT => c"operation not permitted on an event last recorded in a capturing stream",
+    STREAM_CAPTURE_WRONG_THREAD => c"attempt to terminate a thread-local capture sequence from another thread",
+    TIMEOUT => c"wait operation timed out",
+    GRAPH_EXEC_UPDATE_FAILURE => c"the graph update was not performed because it included changes which violated constraints specific to instantiated graph update",
+    EXTERNAL_DEVICE => c"an async error has occured in external entity outside of CUDA",
+    INVALID_CLUSTER_SIZE => c"a kernel launch error has occurred due to cluster misconfiguration",
+    FUNCTION_NOT_LOADED => c"the function handle is not loaded when calling an API that requires a loaded function",
+    INVALID_RESOURCE_TYPE => c"one or more resources passed in are not valid resource types for the operation",
+    INVALID_RESOURCE_CONFIGURATION => c"one or more resources are insufficient or non-applicable for the operation",
+    KEY_ROTATION => c"an error happened during the key rotation sequence",
+    STREAM_DETACHED => c"API call not permitted since the green context associated with the stream has been destroyed",
+    GRAPH_RECAPTURE_FAILURE => c"recapturing to the source graph failed and had to be terminated",
+    FABRIC_NOT_READY => c"GPU fabric is not ready within the probe wait budget; application may retry (see CUDA_FABRIC_INIT_TIMEOUT_MS)",
+    UNKNOWN => c"unknown error",
+}

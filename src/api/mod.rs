@@ -1,0 +1,33 @@
+//! The implementations of the entry points, each named as its symbol is.
+//!
+//! They only translate between C and core. Where several things are wrong with a call, the order
+//! of the checks decides the error, and follows NVIDIA's.
+
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+mod context;
+mod copy;
+mod device;
+mod event;
+mod fill;
+mod function;
+mod jit;
+mod launch;
+mod library;
+mod memory;
+mod module;
+mod start;
+mod stream;
+
+pub use context::*;
+pub use copy::*;
+pub use device::*;
+pub use event::*;
+pub use fill::*;
+pub use function::*;
+pub use launch::*;
+pub use library::*;
+pub use memory::*;
+pub use module::*;
+pub use start::*;
+pub use stream::*;

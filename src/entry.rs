@@ -1,0 +1,140 @@
+//! The exported functions, and the table that `cuGetProcAddress` searches.
+
+use crate::abi::FromC;
+use cuda_types::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use zluda_core::{Result, driver, stream::DefaultStream};
+
+pub struct Variant {
+    pub name: &'static str,
+    pub version: c_int,
+    pub is_per_thread: bool,
+    pub address: *const (),
+}
+
+const fn variant(
+    name: &'static str,
+    version: c_int,
+    is_per_thread: bool,
+    address: *const (),
+) -> Variant {
+    Variant {
+        name,
+        version,
+        is_per_thread,
+        address,
+    }
+}
+
+// SAFETY: the address is a function's.
+unsafe impl Sync for Variant {}
+
+/// Runs an implementation. A panic is a bug of ours, but must not take the program down.
+#[inline(always)]
+pub fn guarded(symbol: &'static str, call: impl FnOnce() -> Result) -> CUresult {
+    let result = catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(CUresult::UNKNOWN));
+    let code = result.err().unwrap_or(CUresult::SUCCESS);
+    if tracing::level_enabled!(tracing::Level::DEBUG) {
+        log(symbol, code);
+    }
+    code
+}
+
+#[cold]
+fn log(symbol: &str, code: CUresult) {
+    let name = code
+        .describe()
+        .map_or(c"?", |(name, _)| name)
+        .to_string_lossy();
+    match code {
+        CUresult::SUCCESS | CUresult::NOT_READY => {
+            tracing::trace!(target: "cuda", "{symbol}: {name}")
+        }
+        _ => tracing::debug!(target: "cuda", "{symbol}: {name}"),
+    }
+}
+
+/// What must hold before a function's implementation runs.
+macro_rules! precondition {
+    (cuDriverGetVersion) => {};
+    (cuGetErrorName) => {};
+    (cuGetErrorString) => {};
+    (cuGetExportTable) => {};
+    (cuGetProcAddress) => {};
+    (cuInit) => {};
+    (cuEventQuery) => {
+        driver::check_running()?
+    };
+    (cuStreamQuery) => {
+        driver::check_running()?
+    };
+    ($name:ident) => {
+        driver::check_callable()?
+    };
+}
+
+macro_rules! export {
+    (
+        $name:ident $symbol:ident
+        = $implementation:ident($($default:expr)?; $($param:ident: $type:ty),*)
+    ) => {
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $symbol($($param: $type),*) -> CUresult {
+            guarded(stringify!($symbol), || {
+                precondition!($name);
+                // The inner import wins wherever `api` has the name.
+                #[allow(unused_imports)]
+                use unsupported::*;
+                {
+                    #[allow(unused_imports)]
+                    use crate::api::*;
+                    #[allow(unused_unsafe)]
+                    // SAFETY: the program follows CUDA's manual.
+                    unsafe { $implementation($($default,)? $(FromC::from_c($param)),*) }
+                }
+            })
+        }
+    };
+}
+
+/// An implementation with a per-thread twin takes the meaning of the null stream first.
+macro_rules! exports {
+    ($name:ident $symbol:ident ($($params:tt)*)) => {
+        export!($name $symbol = $symbol(; $($params)*));
+    };
+    ($name:ident $symbol:ident $twin:ident ($($params:tt)*)) => {
+        export!($name $symbol = $symbol(DefaultStream::Legacy; $($params)*));
+        export!($name $twin = $symbol(DefaultStream::PerThread; $($params)*));
+    };
+}
+
+macro_rules! stub {
+    ($symbol:ident $($twin:ident)? ($($param:ident: $type:ty),*)) => {
+        pub fn $symbol($($twin: DefaultStream,)? $($param: $type),*) -> Result {
+            Err(zluda_core::unsupported(stringify!($symbol)))
+        }
+    };
+}
+
+macro_rules! entry_points {
+    ($(
+        $name:ident $version:literal $symbol:ident $([$twin_version:literal $twin:ident])?
+        ($($params:tt)*);
+    )*) => {
+        #[allow(non_snake_case, unused, clippy::too_many_arguments)]
+        mod unsupported {
+            use super::*;
+            $(stub!($symbol $($twin)? ($($params)*));)*
+        }
+
+        $(exports!($name $symbol $($twin)? ($($params)*));)*
+
+        /// Sorted by name.
+        pub static VARIANTS: &[Variant] = &[$(
+            variant(stringify!($name), $version, false, $symbol as _),
+            $(variant(stringify!($name), $twin_version, true, $twin as _),)?
+        )*];
+    };
+}
+
+cuda_types::functions!(entry_points);

@@ -1,0 +1,51 @@
+//! Checks that a libcuda answers as NVIDIA's does.
+//!
+//! Usage: `conformance [LIBRARY] [FILTER and libtest options]`. Cases run in worker processes, so a
+//! crash or a hang fails one case.
+
+mod cases;
+mod harness;
+mod known_failures;
+
+use harness::{Case, Subject, worker};
+use libtest_mimic::{Arguments, Failed, Trial};
+use std::{env, process::ExitCode, sync::Arc};
+
+fn main() -> ExitCode {
+    if env::var_os(worker::LIBRARY_VARIABLE).is_some() {
+        worker::serve();
+        return ExitCode::SUCCESS;
+    }
+    let mut arguments: Vec<_> = env::args().collect();
+    let library = match arguments.get(1) {
+        Some(first) if first.contains("libcuda") => arguments.remove(1),
+        _ => "libcuda.so.1".to_owned(),
+    };
+    let arguments = Arguments::from_iter(arguments);
+    let subject = match Subject::examine(library) {
+        Ok(subject) => Arc::new(subject),
+        Err(output) => {
+            eprintln!("The library cannot be tested:\n{output}");
+            return ExitCode::FAILURE;
+        }
+    };
+    eprintln!("Testing {subject}");
+    let trials = cases::all().map(|case| trial(case, subject.clone()));
+    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+}
+
+fn trial(case: &'static Case, subject: Arc<Subject>) -> Trial {
+    let obstacle = subject.obstacle(case);
+    let known = known_failures::reason(subject.driver, &case.name());
+    let run = move || match (subject.run(case), known) {
+        (Ok(()), Some(reason)) => Err(format!("passed, but is declared to fail: {reason}").into()),
+        (Err(output), None) => Err(Failed::from(output)),
+        _ => Ok(()),
+    };
+    let kind = obstacle
+        .or(known.map(|_| "known failure"))
+        .unwrap_or_default();
+    Trial::test(case.name(), run)
+        .with_kind(kind)
+        .with_ignored_flag(obstacle.is_some())
+}

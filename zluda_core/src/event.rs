@@ -1,0 +1,196 @@
+//! An event holds the point on a timeline at which it was last recorded.
+
+use crate::{
+    Error, Handle, Result,
+    context::Context,
+    device::Device,
+    ensure,
+    error::from_backend,
+    handles::{Kind, Table},
+    stream::Stream,
+    timeline::is_past,
+    valid,
+};
+use cuda_types::CUevent_flags as Flags;
+use parking_lot::Mutex;
+use std::{collections::VecDeque, sync::Arc};
+use zluda_hal::{Command, Point, Timestamp};
+
+static EVENTS: Table<Event> = Table::new(Kind::Event);
+
+pub struct Event {
+    context: Arc<Context>,
+    is_timed: bool,
+    record: Mutex<Option<Record>>,
+}
+
+struct Record {
+    point: Point,
+    timestamp: Option<Arc<dyn Timestamp>>,
+}
+
+impl Event {
+    pub fn create(context: Arc<Context>, flags: u32) -> Result<Handle> {
+        let is_timed = flags & Flags::DISABLE_TIMING.0 == 0;
+        valid(flags <= Flags::BLOCKING_SYNC.0 | Flags::DISABLE_TIMING.0 | Flags::INTERPROCESS.0)?;
+        valid(!is_timed || flags & Flags::INTERPROCESS.0 == 0)?;
+        Ok(EVENTS
+            .insert(|_| Self {
+                context,
+                is_timed,
+                record: Mutex::new(None),
+            })?
+            .0)
+    }
+
+    /// Returns at once. Streams that wait for the event keep waiting for its last record.
+    pub fn destroy(handle: Handle) -> Result {
+        Self::find(handle)?;
+        EVENTS.remove(handle, Error::INVALID_HANDLE).map(drop)
+    }
+
+    pub fn find(handle: Handle) -> Result<Arc<Self>> {
+        let event = EVENTS.get(handle)?;
+        event.context.check()?;
+        Ok(event)
+    }
+
+    /// Only streams of the event's own context can record it.
+    pub fn check_recordable(&self, context: &Context) -> Result {
+        ensure(self.context.id == context.id, Error::INVALID_HANDLE)
+    }
+
+    pub fn record(&self, stream: &Stream) -> Result {
+        self.check_recordable(&stream.context)?;
+        let device = self.context.device;
+        let record = if self.is_timed {
+            let timestamp = device.timestamps.take(device)?;
+            let count = stream.submit(Command::Timestamp(&timestamp))?;
+            Record {
+                point: stream.point(count),
+                timestamp: Some(timestamp),
+            }
+        } else {
+            Record {
+                point: stream.mark()?,
+                timestamp: None,
+            }
+        };
+        let previous = self.record.lock().replace(record);
+        device.timestamps.recycle(previous);
+        Ok(())
+    }
+
+    /// Records the event after all the work of its context.
+    pub fn record_context(&self, context: &Arc<Context>) -> Result {
+        self.check_recordable(context)?;
+        let ends = context.ends();
+        let gathering = Stream::internal(context)?;
+        ends.into_iter()
+            .try_for_each(|end| gathering.wait_for(end))?;
+        self.record(&gathering)
+    }
+
+    /// Holds a stream of any context until the record that is current now has been reached.
+    pub fn hold(&self, stream: &Stream) -> Result {
+        self.point().map_or(Ok(()), |point| stream.wait_for(point))
+    }
+
+    /// Holds all later work of a context, that of streams yet to be created included.
+    pub fn hold_context(&self, context: &Context) -> Result {
+        self.point().map_or(Ok(()), |point| context.wait_for(point))
+    }
+
+    pub fn query(&self) -> Result {
+        self.context.query(&self.point())
+    }
+
+    pub fn synchronize(&self) -> Result {
+        self.point().map_or(Ok(()), |point| {
+            self.context.wait(&*point.queue, point.count)
+        })
+    }
+
+    pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {
+        ensure(self.context.id == start.context.id, Error::INVALID_HANDLE)?;
+        // An event that has no time is a worse error than one whose time is still to come.
+        let (start, end) = match (start.nanoseconds(), self.nanoseconds()) {
+            (_, Err(Error::INVALID_HANDLE)) => return Err(Error::INVALID_HANDLE),
+            (start, end) => (start?, end?),
+        };
+        Ok((end.wrapping_sub(start) as i64 as f64 / 1e6) as f32)
+    }
+
+    fn nanoseconds(&self) -> Result<u64> {
+        // The lock keeps the timestamp from being recycled while it is read.
+        let record = self.record.lock();
+        let Some(Record {
+            point,
+            timestamp: Some(timestamp),
+        }) = &*record
+        else {
+            return Err(Error::INVALID_HANDLE);
+        };
+        let device = self.context.device;
+        ensure(
+            device.observe(point.queue.reached(point.count))?,
+            Error::NOT_READY,
+        )?;
+        device.observe(timestamp.nanoseconds())
+    }
+
+    fn point(&self) -> Option<Point> {
+        self.record
+            .lock()
+            .as_ref()
+            .map(|record| record.point.clone())
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        self.context
+            .device
+            .timestamps
+            .recycle(self.record.get_mut().take());
+    }
+}
+
+pub(crate) fn remove_all(context: &Context) {
+    EVENTS.remove_where(Error::CONTEXT_IS_DESTROYED, |event| {
+        event.context.id == context.id
+    });
+}
+
+/// Timestamps that no event needs any more, each of which is free once its point is reached.
+#[derive(Default)]
+pub(crate) struct Timestamps(Mutex<VecDeque<(Point, Arc<dyn Timestamp>)>>);
+
+impl Timestamps {
+    fn take(&self, device: &Device) -> Result<Arc<dyn Timestamp>> {
+        let mut retired = self.0.lock();
+        if let Some((point, timestamp)) = retired.pop_front() {
+            if is_past(&point) {
+                return Ok(timestamp);
+            }
+            // One that is stuck behind a held stream must not hide the others.
+            retired.push_back((point, timestamp));
+        }
+        drop(retired);
+        device.backend.create_timestamp().map_err(from_backend)
+    }
+
+    pub fn trim(&self) {
+        self.0.lock().retain(|(point, _)| !is_past(point));
+    }
+
+    fn recycle(&self, record: Option<Record>) {
+        if let Some(Record {
+            point,
+            timestamp: Some(timestamp),
+        }) = record
+        {
+            self.0.lock().push_back((point, timestamp));
+        }
+    }
+}

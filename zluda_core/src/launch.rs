@@ -1,0 +1,110 @@
+//! Checks a launch and packs its arguments. Once warm, it allocates nothing and takes no lock
+//! that all threads share.
+
+use crate::{
+    Error, Result,
+    device::{MAX_BLOCK, MAX_GRID},
+    driver, ensure,
+    module::Function,
+    stream::Stream,
+    thread, valid,
+};
+use zluda_hal::{Command, Launch};
+use zluda_ptx::{Hidden, Signature};
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_size: u32,
+}
+
+pub enum Arguments<'a> {
+    None,
+    /// Gives the bytes of the argument with an index and a size.
+    Each(&'a dyn Fn(usize, usize) -> Result<&'a [u8]>),
+    /// Already laid out as the kernel's parameters are.
+    Packed(&'a [u8]),
+}
+
+pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arguments) -> Result {
+    let block = check_shape(function, shape)?;
+    let lowered = function.lowered()?;
+    let program = lowered.program(stream.context.device)?;
+    let kernel = &lowered.kernel;
+
+    let mut params = thread::with(|thread| std::mem::take(&mut thread.scratch));
+    params.clear();
+    params.resize(kernel.function.memory.param as usize, 0);
+    let result = pack(&mut params, function.describe().signature(), arguments).and_then(|()| {
+        for &(hidden, offset) in &kernel.hidden {
+            let value = match hidden {
+                Hidden::Globals => function.module.segments.globals,
+                Hidden::Managed => function.module.segments.managed,
+                Hidden::DynamicSharedSize => shape.dynamic_shared_size.into(),
+                Hidden::Messages => stream.context.messages_address()?,
+            };
+            params[offset as usize..][..size_of::<u64>()].copy_from_slice(&value.to_le_bytes());
+        }
+        let Shape {
+            grid,
+            dynamic_shared_size,
+            ..
+        } = shape;
+        stream.submit(Command::Launch(Launch {
+            program,
+            grid,
+            block,
+            dynamic_shared_size,
+            params: &params,
+        }))
+    });
+    thread::with(|thread| thread.scratch = params);
+
+    let count = result?;
+    if driver::launch_blocking() {
+        stream.context.wait(&*stream.timeline.queue, count)?;
+    }
+    Ok(())
+}
+
+/// Returns the block size to use.
+fn check_shape(function: &Function, shape: Shape) -> Result<[u32; 3]> {
+    let description = function.describe();
+    let block = match description.signature().required_threads {
+        // A block of one thread stands for whatever the kernel requires.
+        Some(required) => {
+            valid(shape.block == required || shape.block == [1; 3]).map(|()| required)?
+        }
+        None => shape.block,
+    };
+    let within = |sizes: [u32; 3], limits: [u32; 3]| {
+        (0..3).all(|axis| (1..=limits[axis]).contains(&sizes[axis]))
+    };
+    valid(within(shape.grid, MAX_GRID) && within(block, MAX_BLOCK))?;
+    valid(block.iter().product::<u32>() <= description.max_threads())?;
+    if shape.dynamic_shared_size > 0 {
+        valid(shape.dynamic_shared_size <= function.max_dynamic_shared_memory()?)?;
+    }
+    Ok(block)
+}
+
+fn pack(params: &mut [u8], signature: &Signature, arguments: Arguments) -> Result {
+    match arguments {
+        Arguments::None | Arguments::Packed([]) => valid(signature.params.is_empty())?,
+        Arguments::Each(argument) => {
+            for (index, param) in signature.params.iter().enumerate() {
+                let bytes = argument(index, param.size as usize)?;
+                params[param.offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            }
+        }
+        Arguments::Packed(bytes) => {
+            ensure(
+                bytes.len() <= signature.params_size as usize,
+                Error::LAUNCH_OUT_OF_RESOURCES,
+            )?;
+            params[..bytes.len()].copy_from_slice(bytes);
+        }
+    }
+    Ok(())
+}

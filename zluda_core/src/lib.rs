@@ -1,0 +1,30 @@
+//! CUDA's semantics, on top of any backend.
+//!
+//! Every rule and error code is here, so all backends give one answer. No lock is held while
+//! waiting for a stream of the program or while calling into the program. Locks nest in this order:
+//! primary context, library, context cell, event, context barriers, legacy order, timelines,
+//! staging, address map, heap, handle slot.
+
+pub mod context;
+pub mod device;
+pub mod driver;
+mod error;
+pub mod event;
+mod handles;
+pub mod launch;
+pub mod memory;
+pub mod module;
+pub mod stream;
+pub mod thread;
+mod timeline;
+
+pub use error::{Error, Result, ensure, report, unsupported, valid};
+pub use handles::Handle;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A number that no other context, stream or allocation of the process has.
+fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}

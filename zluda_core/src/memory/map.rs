@@ -1,0 +1,121 @@
+//! The sorted map that classifies any pointer.
+
+use super::Lease;
+use crate::{Error, Result, context::Context, device::Device, ensure};
+use parking_lot::{Mutex, RwLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::AtomicBool},
+};
+
+static ALLOCATIONS: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Device,
+    Managed,
+    Pinned,
+    /// The program's own memory, given to `cuMemHostRegister`.
+    Registered,
+}
+
+pub struct Allocation {
+    pub address: u64,
+    pub size: u64,
+    pub kind: Kind,
+    pub device: &'static Device,
+    /// The flags of host memory.
+    pub flags: u32,
+    pub sync_memops: AtomicBool,
+    /// A library's managed variables belong to no context.
+    pub(super) context: Option<Arc<Context>>,
+    /// If this is a module's segment, which the program cannot free: the address and size of
+    /// each variable that the program has looked up.
+    pub(super) variables: Option<Mutex<BTreeMap<u64, u64>>>,
+    pub(super) id: u64,
+    pub(super) lease: Option<Arc<Lease>>,
+    /// Other contexts that have been given copies or sets of this memory.
+    pub(super) guests: Mutex<Vec<Arc<Context>>>,
+}
+
+impl Allocation {
+    pub fn is_host(&self) -> bool {
+        matches!(self.kind, Kind::Pinned | Kind::Registered)
+    }
+
+    /// The start and size of what the program sees as one object, around an address inside.
+    pub fn range(&self, address: u64) -> (u64, u64) {
+        let variable = self.variables.as_ref().and_then(|variables| {
+            let (&start, &size) = variables.lock().range(..=address).next_back()?;
+            (address < start + size).then_some((start, size))
+        });
+        variable.unwrap_or((self.address, self.size))
+    }
+
+    /// Whether `size` bytes from an address inside stay in that object.
+    pub(super) fn holds(&self, address: u64, size: u64) -> bool {
+        let (start, whole) = self.range(address);
+        size <= start + whole - address
+    }
+
+    fn belongs_to(&self, context: &Context) -> bool {
+        self.context
+            .as_ref()
+            .is_some_and(|owner| owner.id == context.id)
+    }
+
+    pub(super) fn note_use_by(&self, context: &Arc<Context>) {
+        if !self.belongs_to(context) {
+            let mut guests = self.guests.lock();
+            guests.retain(|guest| guest.id != context.id && !guest.is_destroyed());
+            guests.push(context.clone());
+        }
+    }
+
+    /// Waits for the work of other contexts that may use the memory. Their faults are their own.
+    pub(super) fn wait_for_guests(&self) {
+        let guests = std::mem::take(&mut *self.guests.lock());
+        for guest in guests {
+            let _ = guest.synchronize();
+        }
+    }
+}
+
+pub fn find(address: u64) -> Option<Arc<Allocation>> {
+    last_overlapping(&ALLOCATIONS.read(), address, address.checked_add(1)?).cloned()
+}
+
+fn last_overlapping(
+    all: &BTreeMap<u64, Arc<Allocation>>,
+    start: u64,
+    end: u64,
+) -> Option<&Arc<Allocation>> {
+    let (_, last) = all.range(..end).next_back()?;
+    (last.address + last.size > start).then_some(last)
+}
+
+pub(super) fn insert(allocation: Allocation) -> Result<u64> {
+    let Allocation { address, size, .. } = allocation;
+    let mut all = ALLOCATIONS.write();
+    let is_free = last_overlapping(&all, address, address + size).is_none();
+    ensure(is_free, Error::HOST_MEMORY_ALREADY_REGISTERED)?;
+    all.insert(address, Arc::new(allocation));
+    Ok(address)
+}
+
+/// Fails if another thread has been quicker.
+pub(super) fn remove(allocation: &Allocation) -> Result {
+    let mut all = ALLOCATIONS.write();
+    crate::valid(
+        all.get(&allocation.address)
+            .is_some_and(|found| found.id == allocation.id),
+    )?;
+    all.remove(&allocation.address);
+    Ok(())
+}
+
+pub(super) fn remove_all(context: &Context) -> Vec<Arc<Allocation>> {
+    let mut all = ALLOCATIONS.write();
+    let removed = all.extract_if(.., |_, allocation| allocation.belongs_to(context));
+    removed.map(|(_, allocation)| allocation).collect()
+}

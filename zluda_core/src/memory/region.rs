@@ -1,0 +1,246 @@
+//! The bytes that a copy or set touches, and how a stream can reach them.
+
+use super::{Allocation, Kind, Lease, find, heap};
+use crate::{Error, Result, context::Context, stream::Stream, valid};
+use std::sync::Arc;
+use zluda_hal::{Command, Place, Rows};
+
+/// Where a box of bytes starts, and how far apart its rows and slices are.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    pub address: u64,
+    pub pitch: u64,
+    pub slice_pitch: u64,
+    /// The program calls it device memory, so the driver has to know it.
+    pub must_be_known: bool,
+}
+
+impl Surface {
+    /// One row in memory that the driver knows.
+    pub fn device(address: u64) -> Self {
+        Self {
+            address,
+            pitch: 0,
+            slice_pitch: 0,
+            must_be_known: true,
+        }
+    }
+
+    /// One row in any memory.
+    pub fn anywhere(address: u64) -> Self {
+        Self {
+            must_be_known: false,
+            ..Self::device(address)
+        }
+    }
+
+    /// The box at an origin in an array of slices that starts here. A pitch or height of zero
+    /// means just enough for the box.
+    pub fn boxed(
+        self,
+        [x, y, z]: [u64; 3],
+        pitch: u64,
+        height: u64,
+        extent: Extent,
+    ) -> Result<Self> {
+        let fit = |stated: u64, start: u64, length| {
+            let needed = start.checked_add(length)?;
+            if stated == 0 {
+                Some(needed)
+            } else {
+                (needed <= stated).then_some(stated)
+            }
+        };
+        let place = || {
+            let pitch = fit(pitch, x, extent.bytes)?;
+            let slice_pitch = pitch.checked_mul(fit(height, y, extent.rows)?)?;
+            let offset = z.checked_mul(slice_pitch)?.checked_add(y * pitch + x)?;
+            Some(Self {
+                address: self.address.checked_add(offset)?,
+                pitch,
+                slice_pitch,
+                ..self
+            })
+        };
+        place().ok_or(Error::INVALID_VALUE)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub bytes: u64,
+    pub rows: u64,
+    pub slices: u64,
+}
+
+impl Extent {
+    pub fn row(bytes: u64) -> Self {
+        Self {
+            bytes,
+            rows: 1,
+            slices: 1,
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.bytes == 0 || self.rows == 0 || self.slices == 0
+    }
+
+    /// The same bytes in fewer, longer pieces, where no surface leaves gaps between them.
+    pub(super) fn merged(mut self, surfaces: &[Surface]) -> Self {
+        if surfaces.iter().all(|surface| surface.pitch == self.bytes) {
+            (self.bytes, self.rows) = (self.bytes * self.rows, 1);
+        }
+        if self.rows == 1
+            && surfaces
+                .iter()
+                .all(|surface| surface.slice_pitch == self.bytes)
+        {
+            (self.bytes, self.slices) = (self.bytes * self.slices, 1);
+        }
+        self
+    }
+
+    pub(super) fn slice(self) -> Rows {
+        Rows {
+            bytes: self.bytes,
+            count: self.rows,
+        }
+    }
+
+    /// From the first byte to just past the last.
+    fn span(self, surface: &Surface) -> Option<u64> {
+        let last_row = (self.rows - 1).checked_mul(surface.pitch)?;
+        let last_slice = (self.slices - 1).checked_mul(surface.slice_pitch)?;
+        last_row.checked_add(last_slice)?.checked_add(self.bytes)
+    }
+}
+
+/// A surface whose bounds have been checked.
+pub(super) struct Region {
+    pub surface: Surface,
+    allocation: Option<Arc<Allocation>>,
+}
+
+/// Rows in a region, starting at an address.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor {
+    pub address: u64,
+    pub pitch: u64,
+}
+
+/// Who can move a region's bytes in a stream's order.
+#[derive(Clone, Copy)]
+pub(super) enum Access<'a> {
+    /// The stream's queue.
+    Direct(&'a Lease),
+    /// A queue of another device, in this context.
+    Foreign(&'a Lease, &'a Arc<Context>),
+    /// A host function.
+    Registered,
+    /// Only the calling thread, since the memory may be gone once the call returns.
+    Pageable,
+}
+
+impl Region {
+    /// The extent is not empty.
+    pub fn new(stream: &Stream, surface: Surface, extent: Extent) -> Result<Self> {
+        let start = surface.address;
+        let span = extent.span(&surface).ok_or(Error::INVALID_VALUE)?;
+        let end = start.checked_add(span).ok_or(Error::INVALID_VALUE)?;
+        let allocation = find(start);
+        match &allocation {
+            Some(allocation) => {
+                valid(allocation.holds(start, span))?;
+                allocation.note_use_by(&stream.context);
+            }
+            None => {
+                valid(!surface.must_be_known && start != 0 && !heap::overlaps_a_block(start, end))?
+            }
+        }
+        Ok(Self {
+            surface,
+            allocation,
+        })
+    }
+
+    /// `None` for pageable memory.
+    pub fn kind(&self) -> Option<Kind> {
+        self.allocation.as_ref().map(|allocation| allocation.kind)
+    }
+
+    pub fn owner_of_device_memory(&self) -> Option<&Arc<Context>> {
+        self.allocation
+            .as_ref()
+            .filter(|found| found.kind == Kind::Device)?
+            .context
+            .as_ref()
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.allocation
+            .as_ref()
+            .is_none_or(|allocation| allocation.is_host())
+    }
+
+    pub fn is_host_addressable(&self) -> bool {
+        let hidden =
+            |found: &Allocation| found.kind == Kind::Device && !found.device.info.host_addressable;
+        !self.allocation.as_deref().is_some_and(hidden)
+    }
+
+    pub fn access(&self, stream: &Stream) -> Access<'_> {
+        let Some(allocation) = &self.allocation else {
+            return Access::Pageable;
+        };
+        let Some(lease) = &allocation.lease else {
+            return Access::Registered;
+        };
+        match &allocation.context {
+            Some(owner) if owner.device != stream.context.device && !self.is_host_addressable() => {
+                Access::Foreign(lease, owner)
+            }
+            _ => Access::Direct(lease),
+        }
+    }
+
+    pub fn cursor(&self, slice: u64, row: u64, byte: u64) -> Cursor {
+        let Surface {
+            address,
+            pitch,
+            slice_pitch,
+            ..
+        } = self.surface;
+        Cursor {
+            address: address + slice * slice_pitch + row * pitch + byte,
+            pitch,
+        }
+    }
+}
+
+impl Cursor {
+    pub fn place(self, lease: &Lease, rows: Rows) -> Place<'_> {
+        let pitch = if rows.count == 1 {
+            rows.bytes
+        } else {
+            self.pitch
+        };
+        Place {
+            memory: &lease.block.memory,
+            offset: self.address - lease.block.start,
+            pitch,
+        }
+    }
+
+    pub fn row(self, index: u64) -> *mut u8 {
+        (self.address + index * self.pitch) as *mut u8
+    }
+}
+
+/// Has another device run a command as if it were the stream's next.
+pub(super) fn submit_abroad(stream: &Stream, host: &Arc<Context>, command: Command) -> Result {
+    let helper = Stream::internal(host)?;
+    helper.wait_for(stream.mark()?)?;
+    let count = helper.submit(command)?;
+    stream.wait_for(helper.point(count))
+}

@@ -1,0 +1,207 @@
+//! A module's PTX and what has been compiled from it, which all contexts share.
+
+use super::settings::Settings;
+use crate::{
+    Error, Result,
+    device::{Device, SM},
+    driver,
+    error::from_backend,
+    report,
+};
+use std::{
+    ffi::{CStr, CString},
+    fmt::Display,
+    sync::{Arc, OnceLock},
+};
+use zluda_hal::Program;
+use zluda_image::Image;
+use zluda_ptx::{ErrorKind, Kernel, Signature};
+
+/// NVIDIA's driver refuses bad PTX when it is loaded. So do we, up to a size at which lowering
+/// every kernel would be felt; beyond it, the error comes when the kernel is looked up.
+const LARGEST_CHECKED_TEXT: usize = 64 << 10;
+
+/// Why a module cannot be loaded, with the text for the JIT log.
+#[derive(Clone)]
+pub struct LoadError {
+    pub code: Error,
+    pub log: String,
+}
+
+impl LoadError {
+    fn reported(code: Error, cause: impl Display) -> Self {
+        report(&cause);
+        Self {
+            code,
+            log: cause.to_string(),
+        }
+    }
+}
+
+impl From<zluda_image::Error> for LoadError {
+    fn from(error: zluda_image::Error) -> Self {
+        let code = match error {
+            zluda_image::Error::NoPtx => Error::NO_BINARY_FOR_GPU,
+            zluda_image::Error::Malformed(_) | zluda_image::Error::TooLarge => Error::INVALID_IMAGE,
+        };
+        Self::reported(code, error)
+    }
+}
+
+impl From<zluda_ptx::Error> for LoadError {
+    fn from(error: zluda_ptx::Error) -> Self {
+        let code = match error.kind {
+            ErrorKind::Invalid | ErrorKind::Link => Error::INVALID_PTX,
+            ErrorKind::UnsupportedVersion => Error::UNSUPPORTED_PTX_VERSION,
+            ErrorKind::Unsupported => Error::NOT_SUPPORTED,
+        };
+        Self::reported(code, error)
+    }
+}
+
+pub struct Code {
+    pub(super) ptx: zluda_ptx::Module,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    name: CString,
+    lowered: OnceLock<std::result::Result<Lowered, zluda_ptx::Error>>,
+    /// What `cuKernelSetAttribute` has set, for each device.
+    settings: Box<[Settings]>,
+}
+
+/// A kernel for one stack size, and its program on each device.
+pub(crate) struct Lowered {
+    pub kernel: Arc<Kernel>,
+    stack_size: u32,
+    programs: Box<[OnceLock<Arc<dyn Program>>]>,
+    /// The same kernel for the next stack size that has been asked for.
+    other: OnceLock<Box<std::result::Result<Lowered, zluda_ptx::Error>>>,
+}
+
+impl Code {
+    /// Takes the first of the image's choices that parses.
+    pub fn new(image: &Image) -> std::result::Result<Self, LoadError> {
+        let mut first_error = None;
+        for units in image.choices(SM)? {
+            let units = units?;
+            let size: usize = units.iter().map(String::len).sum();
+            match zluda_ptx::Module::load(units) {
+                Ok(ptx) => {
+                    let code = Self::index(ptx);
+                    tracing::debug!(bytes = size, kernels = code.entries.len(), "loaded PTX");
+                    if image.is_text() && size <= LARGEST_CHECKED_TEXT {
+                        code.check_every_kernel()?;
+                    }
+                    return Ok(code);
+                }
+                Err(error) => drop(first_error.get_or_insert(error)),
+            }
+        }
+        Err(first_error.map_or_else(|| zluda_image::Error::NoPtx.into(), LoadError::from))
+    }
+
+    fn index(ptx: zluda_ptx::Module) -> Self {
+        let entry = |signature: &Signature| Entry {
+            name: CString::new(&*signature.name).unwrap_or_default(),
+            lowered: OnceLock::new(),
+            settings: per_device(),
+        };
+        Self {
+            entries: ptx.kernels().iter().map(entry).collect(),
+            ptx,
+        }
+    }
+
+    /// What we cannot compile yet fails only the kernel that has it.
+    fn check_every_kernel(&self) -> std::result::Result<(), zluda_ptx::Error> {
+        for index in 0..self.entries.len() {
+            match self.try_lower(index, crate::context::DEFAULT_STACK_SIZE) {
+                Err(error) if error.kind != ErrorKind::Unsupported => return Err(error.clone()),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn kernel_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn find_kernel(&self, name: &CStr) -> Result<usize> {
+        crate::valid(!name.is_empty())?;
+        name.to_str()
+            .ok()
+            .and_then(|name| self.ptx.find_kernel(name))
+            .ok_or(Error::NOT_FOUND)
+    }
+
+    pub(super) fn find_variable(&self, name: &CStr) -> Result<zluda_ptx::Variable> {
+        crate::valid(!name.is_empty())?;
+        name.to_str()
+            .ok()
+            .and_then(|name| self.ptx.variable(name))
+            .ok_or(Error::NOT_FOUND)
+    }
+
+    pub(super) fn name(&self, index: usize) -> &CStr {
+        &self.entries[index].name
+    }
+
+    pub(super) fn signature(&self, index: usize) -> &Signature {
+        &self.ptx.kernels()[index]
+    }
+
+    pub(super) fn settings(&self, index: usize, device: &Device) -> &Settings {
+        &self.entries[index].settings[device.ordinal as usize]
+    }
+
+    pub(super) fn is_lowered(&self, index: usize) -> bool {
+        self.entries[index].lowered.get().is_some()
+    }
+
+    pub(super) fn lower(&self, index: usize, stack_size: u32) -> Result<&Lowered> {
+        self.try_lower(index, stack_size)
+            .map_err(|error| LoadError::from(error.clone()).code)
+    }
+
+    fn try_lower(
+        &self,
+        index: usize,
+        stack_size: u32,
+    ) -> std::result::Result<&Lowered, &zluda_ptx::Error> {
+        let lower = || {
+            let kernel = Arc::new(self.ptx.lower(index, stack_size)?);
+            Ok(Lowered {
+                kernel,
+                stack_size,
+                programs: per_device(),
+                other: OnceLock::new(),
+            })
+        };
+        let mut lowered = self.entries[index].lowered.get_or_init(lower).as_ref()?;
+        while lowered.kernel.uses_stack && lowered.stack_size != stack_size {
+            lowered = (**lowered.other.get_or_init(|| Box::new(lower()))).as_ref()?;
+        }
+        Ok(lowered)
+    }
+}
+
+impl Lowered {
+    pub fn program(&self, device: &Device) -> Result<&Arc<dyn Program>> {
+        let slot = &self.programs[device.ordinal as usize];
+        if let Some(program) = slot.get() {
+            return Ok(program);
+        }
+        let program = device
+            .backend
+            .create_program(self.kernel.clone())
+            .map_err(from_backend)?;
+        Ok(slot.get_or_init(|| program))
+    }
+}
+
+fn per_device<T: Default>() -> Box<[T]> {
+    driver::devices().iter().map(|_| T::default()).collect()
+}

@@ -1,0 +1,213 @@
+//! Streams are timelines: each counts the work given to its queue.
+
+mod attributes;
+mod legacy;
+
+pub(crate) use legacy::LegacyOrder;
+
+use crate::{
+    Error, Handle, Result,
+    context::{Context, ContextCell},
+    handles::{Kind, Table},
+    thread,
+    timeline::{Borrowed, Points, is_past},
+    valid,
+};
+use attributes::Attributes;
+use cuda_types::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, CUstream_flags};
+use legacy::Blocking;
+use parking_lot::Mutex;
+use std::sync::Arc;
+use zluda_hal::{Command, Point};
+
+static STREAMS: Table<Stream> = Table::new(Kind::Stream);
+
+/// What the null handle means to an entry point.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DefaultStream {
+    Legacy,
+    PerThread,
+}
+
+enum Role {
+    Legacy,
+    /// Takes turns with the legacy stream.
+    Blocking(Arc<Blocking>),
+    NonBlocking,
+}
+
+pub struct Stream {
+    pub id: u64,
+    pub context: Arc<Context>,
+    pub(crate) timeline: Borrowed,
+    role: Role,
+    attributes: Mutex<Attributes>,
+}
+
+impl Stream {
+    pub fn create(context: Arc<Context>, flags: u32, priority: i32) -> Result<Handle> {
+        valid(flags <= CUstream_flags::NON_BLOCKING.0)?;
+        let stream = Self::new(context, flags == CUstream_flags::DEFAULT.0)?;
+        stream.attributes.lock().set_priority(priority);
+        Ok(STREAMS.insert(|_| stream)?.0)
+    }
+
+    /// Returns at once. Work that the stream has been given still runs.
+    pub fn destroy(handle: Handle) -> Result {
+        STREAMS.get(handle)?.context.check()?;
+        let device = STREAMS
+            .remove(handle, Error::INVALID_HANDLE)?
+            .context
+            .device;
+        device.timelines.trim();
+        Ok(())
+    }
+
+    /// The stream that a handle names, if its context can be used.
+    pub fn find(default: DefaultStream, handle: Handle) -> Result<Arc<Self>> {
+        let stream = match (handle.0, default) {
+            (0, DefaultStream::Legacy) | (CU_STREAM_LEGACY, _) => {
+                ContextCell::with_current(ContextCell::legacy_stream)?
+            }
+            (0, DefaultStream::PerThread) | (CU_STREAM_PER_THREAD, _) => Self::per_thread()?,
+            _ => STREAMS.get(handle)?,
+        };
+        stream.context.check()?;
+        Ok(stream)
+    }
+
+    fn per_thread() -> Result<Arc<Self>> {
+        let context = Context::current()?;
+        thread::with(|thread| {
+            if let Some(known) = thread
+                .streams
+                .iter()
+                .find(|known| known.context.id == context.id)
+            {
+                return Ok(known.clone());
+            }
+            thread.streams.retain(|known| !known.context.is_destroyed());
+            let stream = Arc::new(Self::new(context, true)?);
+            thread.streams.push(stream.clone());
+            Ok(stream)
+        })
+    }
+
+    /// A stream for the driver's own work, which waits for none of the program's.
+    pub(crate) fn internal(context: &Arc<Context>) -> Result<Self> {
+        Self::new(context.clone(), false)
+    }
+
+    pub(crate) fn legacy(context: Arc<Context>, timeline: Borrowed) -> Self {
+        Self::with_role(context, timeline, Role::Legacy)
+    }
+
+    fn new(context: Arc<Context>, blocking: bool) -> Result<Self> {
+        let timeline = context.borrow_timeline()?;
+        let role = match blocking {
+            true => Role::Blocking(context.legacy_order.enlist(timeline.queue.clone())),
+            false => Role::NonBlocking,
+        };
+        Ok(Self::with_role(context, timeline, role))
+    }
+
+    fn with_role(context: Arc<Context>, timeline: Borrowed, role: Role) -> Self {
+        Self {
+            id: crate::unique_id(),
+            context,
+            timeline,
+            role,
+            attributes: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn is_legacy(&self) -> bool {
+        matches!(self.role, Role::Legacy)
+    }
+
+    pub fn flags(&self) -> u32 {
+        match self.role {
+            Role::NonBlocking => CUstream_flags::NON_BLOCKING.0,
+            Role::Legacy | Role::Blocking(_) => CUstream_flags::DEFAULT.0,
+        }
+    }
+
+    /// Enqueues a command behind all that it has to follow, and returns its count.
+    pub(crate) fn submit(&self, command: Command) -> Result<u64> {
+        self.in_order(|| self.timeline.queue.submit(command))
+    }
+
+    /// The point that a command submitted now would start at.
+    pub(crate) fn mark(&self) -> Result<Point> {
+        let count = self.in_order(|| Ok(self.timeline.queue.submitted()))?;
+        Ok(self.point(count))
+    }
+
+    pub(crate) fn point(&self, count: u64) -> Point {
+        Point {
+            queue: self.timeline.queue.clone(),
+            count,
+        }
+    }
+
+    fn in_order(&self, submit: impl FnOnce() -> zluda_hal::Result<u64>) -> Result<u64> {
+        let order = &self.context.legacy_order;
+        self.context.device.observe(match &self.role {
+            Role::Legacy => order.follow_blocking_streams().and_then(|()| submit()),
+            Role::Blocking(blocking) => order.follow_legacy_stream(blocking, submit),
+            Role::NonBlocking => submit(),
+        })
+    }
+
+    /// Holds later work until a point of any queue is reached, without blocking the host.
+    pub(crate) fn wait_for(&self, point: Point) -> Result {
+        let is_own = Arc::ptr_eq(&point.queue, &self.timeline.queue);
+        if is_own || is_past(&point) {
+            return Ok(());
+        }
+        self.submit(Command::Wait(point)).map(drop)
+    }
+
+    /// Runs a function of the program in stream order, and tells it of any fault before it.
+    pub fn call_host(&self, function: impl FnOnce(Result) + Send + 'static) -> Result {
+        let context = self.context.clone();
+        let call = move |status| {
+            let status = context.conclude(status);
+            thread::run_host_function(|| function(status));
+        };
+        self.submit(Command::Host(Box::new(call))).map(drop)
+    }
+
+    /// What the stream counts as its work. The legacy stream counts the blocking streams' too.
+    fn ends(&self) -> Points {
+        let mut ends = Points::new();
+        ends.push(self.timeline.end());
+        if self.is_legacy() {
+            self.context.legacy_order.add_blocking_ends(&mut ends);
+        }
+        ends
+    }
+
+    /// All that a command submitted now would have to follow.
+    pub(crate) fn predecessors(&self) -> Points {
+        let mut ends = self.ends();
+        if let Role::Blocking(_) = self.role {
+            ends.push(self.context.legacy_order.legacy_end());
+        }
+        ends
+    }
+
+    pub fn query(&self) -> Result {
+        self.context.query(&self.ends())
+    }
+
+    pub fn synchronize(&self) -> Result {
+        self.context.wait_all(&self.ends())
+    }
+}
+
+pub(crate) fn remove_all(context: &Context) {
+    STREAMS.remove_where(Error::CONTEXT_IS_DESTROYED, |stream| {
+        stream.context.id == context.id
+    });
+}

@@ -1,0 +1,79 @@
+//! What each thread of the program has to itself.
+//!
+//! Programs call the driver from exit handlers and thread-local destructors, after Rust would
+//! have destroyed a thread-local. So the state is released by a pthread key's destructor, which
+//! runs later than those, and leaves it empty but usable.
+
+use crate::{context::ContextCell, stream::Stream};
+use cuda_types::CUstreamCaptureMode as CaptureMode;
+use std::{
+    cell::{Cell, RefCell},
+    ffi::c_void,
+    mem::ManuallyDrop,
+    sync::{Arc, LazyLock},
+};
+
+pub(crate) struct State {
+    /// The current context is the last.
+    pub contexts: Vec<Arc<ContextCell>>,
+    /// The per-thread default stream in each context that has needed one.
+    pub streams: Vec<Arc<Stream>>,
+    /// Where launches pack their arguments.
+    pub scratch: Vec<u8>,
+    will_be_released: bool,
+}
+
+const EMPTY: State = State {
+    contexts: Vec::new(),
+    streams: Vec::new(),
+    scratch: Vec::new(),
+    will_be_released: false,
+};
+
+thread_local! {
+    static STATE: ManuallyDrop<RefCell<State>> = const { ManuallyDrop::new(RefCell::new(EMPTY)) };
+    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
+    static CAPTURE_MODE: Cell<CaptureMode> = const { Cell::new(CaptureMode::GLOBAL) };
+}
+
+/// `action` must not re-enter the driver.
+pub(crate) fn with<R>(action: impl FnOnce(&mut State) -> R) -> R {
+    STATE.with(|state| {
+        let mut state = state.borrow_mut();
+        if !state.will_be_released {
+            state.will_be_released = true;
+            release_at_thread_exit();
+        }
+        action(&mut state)
+    })
+}
+
+#[cold]
+fn release_at_thread_exit() {
+    extern "C" fn release(_: *mut c_void) {
+        drop(STATE.with(|state| state.replace(EMPTY)));
+    }
+    static KEY: LazyLock<Option<libc::pthread_key_t>> = LazyLock::new(|| {
+        let mut key = 0;
+        // SAFETY: the library is never unloaded, so `release` outlives every thread.
+        (unsafe { libc::pthread_key_create(&mut key, Some(release)) } == 0).then_some(key)
+    });
+    if let Some(key) = *KEY {
+        // SAFETY: the key exists. Its value only has to differ from null.
+        unsafe { libc::pthread_setspecific(key, std::ptr::dangling()) };
+    }
+}
+
+pub(crate) fn in_host_function() -> bool {
+    IN_HOST_FUNCTION.get()
+}
+
+pub(crate) fn run_host_function(function: impl FnOnce()) {
+    IN_HOST_FUNCTION.set(true);
+    function();
+    IN_HOST_FUNCTION.set(false);
+}
+
+pub fn exchange_capture_mode(mode: CaptureMode) -> CaptureMode {
+    CAPTURE_MODE.replace(mode)
+}

@@ -1,0 +1,84 @@
+//! Cubins are ELF files. Those built with `-lineinfo` or `-G` keep their PTX in a section.
+
+use crate::{
+    Error, Result,
+    bytes::{field, range, rest},
+};
+
+pub const MAGIC: [u8; 4] = *b"\x7fELF";
+pub const HEADER_SIZE: usize = 64;
+
+const CLASS_64: usize = 2;
+const MACHINE_CUDA: usize = 190;
+const SECTION_HEADER_SIZE: usize = 64;
+const PROGRAM_BITS: usize = 1;
+const STRING_TABLE: usize = 3;
+/// A linked cubin has one such section for each unit, with a number appended.
+const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
+
+struct Section {
+    name: usize,
+    kind: usize,
+    offset: usize,
+    size: usize,
+}
+
+/// Where the section headers lie: their offset and length.
+pub fn section_table(header: &[u8]) -> Result<(usize, usize)> {
+    if field::<1>(header, 4)? != CLASS_64 || field::<2>(header, 18)? != MACHINE_CUDA {
+        return Err(Error::Malformed("it is an ELF file but not a cubin"));
+    }
+    Ok((
+        field::<8>(header, 40)?,
+        field::<2>(header, 60)? * SECTION_HEADER_SIZE,
+    ))
+}
+
+fn sections(elf: &[u8]) -> Result<Vec<Section>> {
+    let (offset, length) = section_table(elf)?;
+    let read = |header| {
+        Ok(Section {
+            name: field::<4>(header, 0)?,
+            kind: field::<4>(header, 4)?,
+            offset: field::<8>(header, 24)?,
+            size: field::<8>(header, 32)?,
+        })
+    };
+    range(elf, offset, length)?
+        .chunks(SECTION_HEADER_SIZE)
+        .map(read)
+        .collect()
+}
+
+/// How much of the file [`embedded_ptx`] reads, given its start up to the section headers' end.
+pub fn extent(start: &[u8]) -> Result<usize> {
+    Ok(sections(start)?
+        .iter()
+        .filter(|section| matches!(section.kind, PROGRAM_BITS | STRING_TABLE))
+        .map(|section| section.offset.saturating_add(section.size))
+        .fold(start.len(), usize::max))
+}
+
+/// The PTX of each unit, which the file holds with a NUL in place of each newline.
+pub fn embedded_ptx(elf: &[u8]) -> Result<Vec<String>> {
+    let sections = sections(elf)?;
+    let names = sections
+        .get(field::<2>(elf, 62)?)
+        .ok_or(Error::Malformed("the cubin has no section names"))?;
+    let names = range(elf, names.offset, names.size)?;
+    let mut units = Vec::new();
+    let mut unclaimed = elf.len();
+    for section in sections
+        .iter()
+        .filter(|section| section.kind == PROGRAM_BITS)
+    {
+        if rest(names, section.name)?.starts_with(PTX_SECTION) {
+            unclaimed = unclaimed
+                .checked_sub(section.size)
+                .ok_or(Error::Malformed("the cubin's sections overlap"))?;
+            let lines = range(elf, section.offset, section.size)?;
+            units.push(crate::text(lines).replace('\0', "\n"));
+        }
+    }
+    Ok(units)
+}
