@@ -104,7 +104,7 @@ impl Program {
             block: Some(block),
             ..self.target
         };
-        let mut function = specialize(&self.kernel, &target);
+        let mut function = self.kernel.specialize(&target);
         if self.shared_size(function.memory.shared + dynamic)
             > limits.max_compute_shared_memory_size
         {
@@ -115,7 +115,7 @@ impl Program {
             // In global memory these could lose subnormals.
             target.f32.shared_atomic_add = false;
             target.f64.shared_atomic_add = false;
-            function = specialize(&self.kernel, &target);
+            function = self.kernel.specialize(&target);
         }
         let shared_size = match function.memory.shared + dynamic {
             needed if dynamic == 0 => needed.next_multiple_of(SHARED_GRANULE),
@@ -141,8 +141,4 @@ impl Program {
             pipeline: Pipeline::new(&self.gpu, &function, &features, layout)?,
         })
     }
-}
-
-fn specialize(kernel: &Kernel, _target: &Target) -> zluda_ptx::ir::Function {
-    kernel.function.clone()
 }

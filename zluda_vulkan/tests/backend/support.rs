@@ -20,6 +20,7 @@ pub fn program_on(device: &Arc<dyn Device>, function: Function) -> Arc<dyn Progr
     let kernel = Kernel {
         name: "test".into(),
         hidden: Vec::new(),
+        uses_stack: false,
         function,
     };
     device.create_program(Arc::new(kernel)).unwrap()
