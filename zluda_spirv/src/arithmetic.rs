@@ -16,24 +16,24 @@ impl Emitter<'_> {
         let from = self.scalar(*instruction.args.first()?);
         let args = self.ids(&instruction.args);
         let out = &mut self.out;
-        Some(match instruction.op {
+        let result = match instruction.op {
             ir::Op::Unary(op) => out.op(unary(op, to)?, to, &args),
             ir::Op::Binary(Binary::MulHighS) => mul_high(out, Op::SMulExtended, to, &args),
             ir::Op::Binary(Binary::MulHighU) => mul_high(out, Op::UMulExtended, to, &args),
             ir::Op::Binary(Binary::RemS) => signed_remainder(out, to, &args),
-            ir::Op::Binary(op) => {
-                let result = out.op(binary(op, to)?, to, &args);
-                if matches!(to, Scalar::Float(_)) {
-                    environment.keep_exact(out, result);
-                }
-                result
-            }
+            ir::Op::Binary(op) => out.op(binary(op, to)?, to, &args),
             ir::Op::Compare(op) => out.op(compare(op), to, &args),
             ir::Op::Convert(op) => convert(out, op, from, to, args[0])?,
             ir::Op::Select => out.op(Op::Select, to, &args),
             ir::Op::Pack => out.pack(args[0], args[1]),
             _ => return None,
-        })
+        };
+        // Conversions count too: Mesa otherwise merges two, and skips the first one's rounding.
+        let rounds = matches!(instruction.op, ir::Op::Binary(_) | ir::Op::Convert(_));
+        if rounds && matches!(to, Scalar::Float(_)) {
+            environment.keep_exact(out, result);
+        }
+        Some(result)
     }
 }
 

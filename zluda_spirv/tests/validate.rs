@@ -36,6 +36,7 @@ fn most() -> Features {
         keep_subnormals: vec![16, 32, 64],
         keep_specials: vec![16, 32, 64],
         round_to_even: vec![16, 32, 64],
+        strict_floats: true,
         fma_by_dot: true,
         maximal_reconvergence: true,
         subgroup_clock: true,

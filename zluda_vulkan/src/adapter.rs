@@ -194,12 +194,14 @@ impl Adapter {
             floats.shader_rounding_mode_rte_float32,
             floats.shader_rounding_mode_rte_float64,
         ];
+        let strict_floats = enabled.float_controls.shader_float_controls2 != 0;
         zluda_spirv::shader::Features {
             push_constant_size: limits.max_push_constants_size.min(256),
             keep_subnormals: widths(subnormals, floats.denorm_behavior_independence),
             keep_specials: widths(specials, vk::ShaderFloatControlsIndependence::ALL),
             round_to_even: widths(rounding, floats.rounding_mode_independence),
-            fma_by_dot: details.is_nvidia() && enabled.float_controls.shader_float_controls2 != 0,
+            strict_floats,
+            fma_by_dot: strict_floats && details.is_nvidia(),
             maximal_reconvergence: enabled.reconvergence.shader_maximal_reconvergence != 0,
             subgroup_clock: enabled.clock.shader_subgroup_clock != 0,
             clock_nanoseconds: (enabled.clock.shader_device_clock != 0)

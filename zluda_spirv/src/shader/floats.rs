@@ -27,7 +27,7 @@ impl Generator<'_> {
             Capability::RoundingModeRTE,
             ExecutionMode::RoundingModeRTE,
         );
-        if !features.fma_by_dot {
+        if !features.strict_floats {
             let mode = ExecutionMode::SignedZeroInfNanPreserve;
             return set(
                 &features.keep_specials,

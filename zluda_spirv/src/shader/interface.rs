@@ -13,9 +13,11 @@ pub struct Features {
     pub keep_subnormals: Vec<u32>,
     pub keep_specials: Vec<u32>,
     pub round_to_even: Vec<u32>,
-    /// Writes an `F32` fma as the dot product of `(c, a)` and `(1, b)`, and needs
-    /// `shaderFloatControls2`. NVIDIA's `Fma` always flushes subnormals. This becomes the same
-    /// instruction without the flush, provided that `round_to_even` includes 32.
+    /// `shaderFloatControls2`, which forbids every inexact rewrite in one execution mode.
+    pub strict_floats: bool,
+    /// Writes an `F32` fma as the dot product of `(c, a)` and `(1, b)`. NVIDIA's `Fma` always
+    /// flushes subnormals. This becomes the same instruction without the flush, given
+    /// `strict_floats` and 32 in `round_to_even`.
     pub fma_by_dot: bool,
     pub maximal_reconvergence: bool,
     pub subgroup_clock: bool,

@@ -171,8 +171,8 @@ impl Environment for Generator<'_> {
     }
 
     fn keep_exact(&mut self, out: &mut Writer, result: Word) {
-        // With `fma_by_dot` an execution mode says this, and rules the decoration out.
-        if !self.features.fma_by_dot {
+        // With `strict_floats` an execution mode says this, and rules the decoration out.
+        if !self.features.strict_floats {
             out.decorate(result, Decoration::NoContraction);
         }
     }
