@@ -35,6 +35,11 @@ pub const MAX_WORKSPACE_SIZE: usize = 1 << 30;
 /// How far past its workspace a kernel with a wild local address can reach.
 pub const WORKSPACE_OVERREACH: usize = 1 << 29;
 
+/// The ledger of pending atomic updates lies just below the workspace. A kernel finds its
+/// entries zeroed and, unless it faults, leaves them so.
+pub const LEDGER_ENTRIES: usize = 4096;
+pub const LEDGER_SIZE: usize = 24 * LEDGER_ENTRIES;
+
 const FAULTS: [Fault; 5] = [
     Fault::Trap,
     Fault::Assert,

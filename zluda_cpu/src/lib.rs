@@ -3,17 +3,22 @@
 //! `codegen` turns a kernel into LLVM IR, `program` keeps the compiled variants, and `runtime`
 //! runs them.
 
-#![expect(dead_code, reason = "the code generator is still to come")]
-
 mod abi;
+mod codegen;
+mod compiler;
 mod device;
+mod host;
 mod program;
 mod runtime;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use zluda_hal::{Device, Unavailable};
 
 /// Gives one device, which stands for all the cores that the process may use.
 pub fn open() -> Result<Vec<Arc<dyn Device>>, Unavailable> {
-    Ok(vec![Arc::new(device::Cpu::new())])
+    let compiler = compiler::Compiler::new();
+    let compiler = compiler.map_err(|error| Unavailable::Unusable(error.to_string()))?;
+    Ok(vec![Arc::new(device::Cpu::new(compiler))])
 }

@@ -1,6 +1,6 @@
 //! Writes one function as IR text.
 //!
-//! No instruction carries a flag or an alignment that LLVM could turn into undefined behaviour.
+//! Plain loads, stores and arithmetic promise LLVM nothing: no alignment, and no flags.
 
 use crate::types::{Element, Kind, Operand, Type, list};
 use std::{
@@ -59,7 +59,8 @@ impl Builder {
             "define {result} @{name}({parameters}) {attributes} {{\nb0:\n{allocas}{body}}}\n\
              {declarations}\
              !0 = !{{!\"branch_weights\", i32 200, i32 1}}\n\
-             !1 = !{{!\"branch_weights\", i32 1, i32 200}}\n"
+             !1 = !{{!\"branch_weights\", i32 1, i32 200}}\n\
+             !2 = !{{i32 1}}\n"
         )
     }
 
@@ -154,6 +155,14 @@ impl Builder {
 
     pub fn store(&mut self, address: Operand, value: Operand) {
         self.effect(format_args!("store {value}, {address}, align 1"));
+    }
+
+    /// A store past the cache. The address is a multiple of the value's size, or of 64.
+    pub fn stream(&mut self, address: Operand, value: Operand) {
+        let alignment = value.ty.size().min(64);
+        self.effect(format_args!(
+            "store {value}, {address}, align {alignment}, !nontemporal !2"
+        ));
     }
 
     /// `base + index * scale`, with `index` signed. A vector of indices gives one of pointers.

@@ -17,16 +17,15 @@ impl Builder {
             (Op::Convert(op), &[a]) => self.convert(op, a, result),
             (Op::Fma, _) => self.overloaded("fma", args),
             (Op::Select, &[condition, yes, no]) => self.select(condition, yes, no),
-            (Op::Pack, &[low, high]) => {
-                let (low, high) = (
-                    self.cast("zext", low, result),
-                    self.cast("zext", high, result),
-                );
-                let high = self.immediate("shl", high, 32);
-                self.binary("or", low, high)
-            }
+            (Op::Pack, &[low, high]) => self.pack(low, high),
             _ => return None,
         })
+    }
+
+    pub fn pack(&mut self, low: Operand, high: Operand) -> Operand {
+        let [low, high] = [low, high].map(|half| self.cast("zext", half, half.ty.with_int(64)));
+        let high = self.immediate("shl", high, 32);
+        self.binary("or", low, high)
     }
 
     fn unary_primitive(&mut self, op: Unary, a: Operand) -> Option<Operand> {

@@ -3,7 +3,7 @@
 use super::{clock::nanoseconds, pool, worker::Worker};
 use crate::{
     abi::{Geometry, fault_of},
-    program::Variant,
+    compiler::Variant,
 };
 use std::{
     ops::Range,
@@ -79,9 +79,14 @@ impl Launch {
                 blocks.end - blocks.start,
             ];
             // SAFETY: the arguments follow `Entry`, and the variant suits the block size.
-            let code = unsafe { scratch.catcher.call(self.variant.entry, arguments) };
+            let code = unsafe { scratch.catcher.call(self.variant.entry(), arguments) };
+            // SAFETY: every x86-64 CPU has the instruction. It publishes streaming stores.
+            unsafe { std::arch::x86_64::_mm_sfence() };
             fault_of(code).map_or(Ok(()), |fault| Err(Error::Fault(fault)))
         });
-        outcome.inspect_err(|_| geometry.abandoned.store(true, Relaxed))
+        outcome.inspect_err(|_| {
+            geometry.abandoned.store(true, Relaxed);
+            worker.discard_scratch();
+        })
     }
 }

@@ -11,9 +11,13 @@ mod wakeup;
 mod worker;
 
 pub use clock::CpuTimestamp;
-pub use memory::Block;
-pub use pool::cores;
+pub use memory::{Block, largest_block_size};
+
 pub use queue::CpuQueue;
+pub use wakeup::lock;
+pub use worker::reset_float_mode;
+#[cfg(test)]
+pub use {launch::Launch, worker::Worker};
 
 use std::any::Any;
 

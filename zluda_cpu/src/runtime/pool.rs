@@ -7,6 +7,7 @@ use super::{
     wakeup::{Progress, lock},
     worker::Worker,
 };
+use crate::host::cores;
 use std::{
     ops::Range,
     sync::{
@@ -15,12 +16,6 @@ use std::{
     },
 };
 use zluda_hal::{Error, Result};
-
-pub fn cores() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    *CORES
-}
 
 type Task<'a> = &'a (dyn Fn(&mut Worker, Range<u64>) -> Result<()> + Sync);
 

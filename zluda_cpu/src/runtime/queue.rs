@@ -136,7 +136,7 @@ impl Queue for CpuQueue {
             Command::Launch(launch) => {
                 params = launch.params;
                 let (grid, block) = (launch.grid, launch.block);
-                let variant = downcast::<CpuProgram>(&**launch.program).variant(block)?;
+                let variant = downcast::<CpuProgram>(&**launch.program).variant(grid, block)?;
                 let launch = Launch {
                     variant,
                     grid,

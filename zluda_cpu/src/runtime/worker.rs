@@ -1,7 +1,9 @@
 //! The threads that run kernels, and the memory that each keeps for the block in hand.
 
 use super::{faults::Catcher, memory::Reservation};
-use crate::abi::{MAX_SHARED_SIZE, MAX_WORKSPACE_SIZE, SHARED_SLACK, WORKSPACE_OVERREACH};
+use crate::abi::{
+    LEDGER_SIZE, MAX_SHARED_SIZE, MAX_WORKSPACE_SIZE, SHARED_SLACK, WORKSPACE_OVERREACH,
+};
 use std::thread::JoinHandle;
 use zluda_hal::{Error, Result};
 
@@ -36,13 +38,18 @@ impl Worker {
         thread.map_err(|error| Error::Backend(format!("cannot start a thread: {error}")))
     }
 
+    /// A kernel that faults may leave the scratch memory in any state.
+    pub fn discard_scratch(&mut self) {
+        self.0 = None;
+    }
+
     pub fn scratch(&mut self, workspace_size: usize) -> Result<&Scratch> {
         let scratch = match &mut self.0 {
             Some(scratch) => scratch,
             empty => empty.insert(Scratch::new()?),
         };
         if workspace_size > scratch.workspace_size {
-            let workspace = WORKSPACE_START..WORKSPACE_START + workspace_size;
+            let workspace = WORKSPACE_START - LEDGER_SIZE..WORKSPACE_START + workspace_size;
             scratch.memory.open(workspace)?;
             scratch.workspace_size = workspace_size;
         }

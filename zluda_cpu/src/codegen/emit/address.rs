@@ -1,0 +1,258 @@
+//! From an address value to where each lane's element lies.
+
+use super::{Emitter, Parts, lanes::Buffer};
+use crate::codegen::shape::{Pattern, Shape};
+use zluda_llvm::{Operand, Type};
+use zluda_ptx::ir::{self, Space, Value};
+
+/// Lanes further apart than this may have wrapped in 32 bits without being far apart in truth.
+const NEAR: u64 = 1 << 24;
+
+/// Keeps a wild local address within `WORKSPACE_OVERREACH`, even with 64 lanes.
+const LOCAL_ADDRESS_MASK: u64 = (1 << 23) - 1;
+
+#[derive(Clone)]
+pub struct Place {
+    pub base: Operand,
+    pub lanes: Lanes,
+    /// No other thread of the host sees the memory, and the bytes around it are accessible.
+    /// So it can be read for idle lanes, and bytes can be written back unchanged.
+    pub is_private: bool,
+}
+
+#[derive(Clone)]
+pub enum Lanes {
+    Fixed(Offsets),
+    Indexed(Indices),
+}
+
+/// Each lane's distance from the base, in bytes.
+#[derive(Clone)]
+pub struct Offsets {
+    pub bytes: Vec<i64>,
+    /// The base's remainder by `alignment`.
+    pub misalignment: i64,
+    pub alignment: i64,
+}
+
+impl Offsets {
+    pub fn new(lanes: u32, offset: impl Fn(usize) -> i64) -> Self {
+        Self {
+            bytes: (0..lanes as usize).map(offset).collect(),
+            misalignment: 0,
+            alignment: 1,
+        }
+    }
+
+    /// The least and the greatest.
+    pub fn extent(&self) -> (i64, i64) {
+        let widen = |(least, greatest): (i64, i64), &it: &i64| (least.min(it), greatest.max(it));
+        self.bytes.iter().fold((0, 0), widen)
+    }
+}
+
+/// Each lane lies its signed index times `scale` from the base.
+#[derive(Clone)]
+pub struct Indices {
+    pub pieces: Parts,
+    pub scale: u32,
+    pub is_regular: bool,
+}
+
+/// A place, ready for going through the lanes.
+#[derive(Clone, Copy)]
+pub struct Addresses {
+    base: Operand,
+    indices: Buffer,
+    scale: u32,
+}
+
+fn is_near(pattern: &Pattern) -> bool {
+    (0..pattern.lanes()).all(|lane| pattern.signed_offset(lane).unsigned_abs() < NEAR)
+}
+
+impl Emitter<'_> {
+    /// For any space but the local one.
+    pub(super) fn place(&mut self, space: Space, address: Value) -> Place {
+        let (base, lanes) = match space {
+            Space::Shared => self.at_offset(self.frame.shared, address),
+            Space::Param => self.at_offset(self.frame.params, address),
+            _ => self.at_pointer(address),
+        };
+        let is_private = space == Space::Shared;
+        Place {
+            base,
+            lanes,
+            is_private,
+        }
+    }
+
+    fn offsets(&self, pattern: &Pattern, scale: u32) -> Offsets {
+        Offsets::new(self.layout.width, |lane| {
+            pattern.signed_offset(lane) * i64::from(scale)
+        })
+    }
+
+    fn indexed(&mut self, address: Value) -> Lanes {
+        Lanes::Indexed(Indices {
+            pieces: self.vector(address),
+            scale: 1,
+            is_regular: self.shapes.of(address).is_regular(),
+        })
+    }
+
+    /// A valid offset is small, so nothing near it wraps when taken as signed.
+    fn at_offset(&mut self, start: Operand, address: Value) -> (Operand, Lanes) {
+        let Some(pattern) = self.shapes.of(address).pattern().filter(|it| is_near(it)) else {
+            return (start, self.indexed(address));
+        };
+        let first = self.scalar(address);
+        let (root, displacement) = self.terms(first);
+        let base = self.b.index(start, root, 1);
+        let alignment = 1 << pattern.known.min(6);
+        let offsets = Offsets {
+            misalignment: pattern.low as i64 & (alignment - 1),
+            alignment,
+            ..self.offsets(pattern, 1)
+        };
+        (self.b.offset(base, displacement), Lanes::Fixed(offsets))
+    }
+
+    fn pointer(&mut self, address: Operand) -> Operand {
+        let (root, displacement) = self.terms(address);
+        let root = self.b.cast("inttoptr", root, Type::POINTER);
+        self.b.offset(root, displacement)
+    }
+
+    fn at_pointer(&mut self, address: Value) -> (Operand, Lanes) {
+        let (scale, is_signed, index) = match self.shapes.of(address) {
+            Shape::Pattern(pattern) if is_near(pattern) => {
+                let first = self.scalar(address);
+                return (self.pointer(first), Lanes::Fixed(self.offsets(pattern, 1)));
+            }
+            Shape::Scaled {
+                scale,
+                is_signed,
+                index,
+            } => (*scale, *is_signed, index),
+            _ => return (Type::POINTER.constant(0), self.indexed(address)),
+        };
+        let parts = self.held(address).parts;
+        let mut base = self.pointer(parts[0]);
+        // Active lanes on both sides of the index's wrap would be `scale` times 4 GiB apart.
+        // If no allocation is that large, one active lane tells which side they are all on.
+        if let Some(pattern) = index
+            .pattern()
+            .filter(|it| is_near(it) && scale > self.options.reach)
+        {
+            let offset = self.offset_of_an_active_lane(pattern);
+            let index = self.b.binary("add", parts[1], offset);
+            let (index, offset) = (self.extend(index, is_signed), self.extend(offset, true));
+            let index = self.b.binary("sub", index, offset);
+            let base = self.b.index(base, index, scale.into());
+            return (base, Lanes::Fixed(self.offsets(pattern, scale)));
+        }
+        let mut pieces = self.spread(index, ir::Type::I32, &parts[1..]);
+        if !is_signed {
+            pieces = self.map(&pieces, |this, piece| {
+                this.b.immediate("xor", piece, 1 << 31)
+            });
+            base = self.b.offset(base, i64::from(scale) << 31);
+        }
+        let is_regular = index.is_regular();
+        (
+            base,
+            Lanes::Indexed(Indices {
+                pieces,
+                scale,
+                is_regular,
+            }),
+        )
+    }
+
+    fn offset_of_an_active_lane(&mut self, pattern: &Pattern) -> Operand {
+        let step = pattern.signed_offset(1);
+        if self.mask.is_none() {
+            Type::I32.constant(0)
+        } else if (0..pattern.lanes()).all(|lane| pattern.signed_offset(lane) == lane as i64 * step)
+        {
+            let lane = self.first_active_lane();
+            let lane = self.b.cast("trunc", lane, Type::I32);
+            self.b.immediate("mul", lane, step as u64)
+        } else {
+            let offsets = self.table(Type::I32, |lane| pattern.offset(lane));
+            self.in_first_active_lane(&offsets)
+        }
+    }
+
+    /// Local memory is interleaved: the lanes' copies of each 4-byte word lie side by side.
+    /// This is the place of an element of up to 4 bytes. The next word is `4 * width` further.
+    pub(super) fn local_place(&mut self, address: Value, element_size: u8) -> Place {
+        let (start, width) = (self.local_memory(), self.layout.width);
+        let interleave = |this: &mut Self, offset: Operand| {
+            let word = this.b.immediate("and", offset, LOCAL_ADDRESS_MASK & !3);
+            let word = this.b.immediate("mul", word, width.into());
+            let byte = this
+                .b
+                .immediate("and", offset, if element_size < 4 { 3 } else { 0 });
+            this.b.binary("or", word, byte)
+        };
+        let (base, lanes) = if self.shapes.of(address).is_uniform() {
+            let offset = self.scalar(address);
+            let offset = interleave(self, offset);
+            let lanes = Offsets::new(width, |lane| 4 * lane as i64);
+            (self.b.index(start, offset, 1), Lanes::Fixed(lanes))
+        } else {
+            let (offsets, lanes) = (
+                self.vector(address),
+                self.table(Type::I32, |lane| 4 * lane as u64),
+            );
+            let pieces = self.zip(&offsets, &lanes, |this, offset, lane| {
+                let offset = interleave(this, offset);
+                this.b.binary("add", offset, lane)
+            });
+            // Threads often use the same index, even where it depends on their data.
+            (
+                start,
+                Lanes::Indexed(Indices {
+                    pieces,
+                    scale: 1,
+                    is_regular: true,
+                }),
+            )
+        };
+        Place {
+            base,
+            lanes,
+            is_private: true,
+        }
+    }
+
+    pub(super) fn indices(&mut self, lanes: &Lanes) -> Indices {
+        match lanes {
+            Lanes::Indexed(indices) => indices.clone(),
+            Lanes::Fixed(Offsets { bytes, .. }) => {
+                let fits = bytes.iter().all(|&offset| i32::try_from(offset).is_ok());
+                let ty = if fits { Type::I32 } else { Type::I64 };
+                Indices {
+                    pieces: self.table(ty, |lane| bytes[lane] as u64),
+                    scale: 1,
+                    is_regular: false,
+                }
+            }
+        }
+    }
+
+    pub(super) fn addresses(&mut self, base: Operand, indices: &Indices) -> Addresses {
+        Addresses {
+            base,
+            scale: indices.scale,
+            indices: self.spill(&indices.pieces),
+        }
+    }
+
+    pub(super) fn lane_address(&mut self, addresses: Addresses, lane: Operand) -> Operand {
+        let index = self.read_lane(addresses.indices, lane);
+        self.b.index(addresses.base, index, addresses.scale.into())
+    }
+}

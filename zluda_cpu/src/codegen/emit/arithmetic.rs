@@ -1,0 +1,230 @@
+//! Operations that depend on their operands alone.
+
+use super::{
+    Emitter, Parts,
+    values::{Held, Verdict},
+};
+use crate::codegen::shape::{Shape, signed};
+use zluda_llvm::{Element, Operand, Type};
+use zluda_ptx::ir::{self, Binary, Compare, Op, Unary, Value};
+
+/// Constants up to this size can be moved into an address's displacement.
+const SMALL_TERM: u64 = 1 << 20;
+
+pub fn divides(op: Op) -> bool {
+    use Binary::{DivS, DivU, RemS, RemU};
+    matches!(op, Op::Binary(DivS | DivU | RemS | RemU))
+}
+
+impl Emitter<'_> {
+    pub(super) fn arithmetic(&mut self, op: Op, args: &[Value], result: Value) {
+        let ty = self.function.ty(result);
+        let parts = match self.shapes.of(result) {
+            shape if op == Op::Select && !shape.is_varying() => self.select_parts(args, result),
+            Shape::Pattern(_) => vec![self.on_first_lanes(op, args, ty)],
+            Shape::Scaled { .. } => self.scaled_parts(op, args),
+            Shape::Varying { .. } => self.on_vectors(op, args, ty),
+        };
+        let verdict = (ty == ir::Type::Pred)
+            .then(|| self.derive_verdict(op, args))
+            .flatten();
+        self.hold(result, Held { parts, verdict });
+    }
+
+    fn primitive(&mut self, op: Op, args: &[Operand], ty: Type) -> Operand {
+        let result = self.b.primitive(op, args, ty);
+        result.unwrap_or_else(|| unreachable!("the target leaves {op} to the shared passes"))
+    }
+
+    fn on_first_lanes(&mut self, op: Op, args: &[Value], ty: ir::Type) -> Operand {
+        let args: Parts = args.iter().map(|&arg| self.scalar(arg)).collect();
+        let result = self.primitive(op, &args, ty.into());
+        if let (Op::Binary(Binary::Add), &[a, b]) = (op, &args[..]) {
+            self.note_sum(result, a, b);
+            self.note_sum(result, b, a);
+        }
+        result
+    }
+
+    fn note_sum(&mut self, sum: Operand, root: Operand, term: Operand) {
+        let (root, earlier) = self.terms(root);
+        let total = term
+            .constant()
+            .map(|bits| signed(bits, term.ty.bits()).wrapping_add(earlier));
+        if let Some(total) = total.filter(|total| total.unsigned_abs() <= SMALL_TERM) {
+            self.sums.insert(sum, (root, total));
+        }
+    }
+
+    /// A scalar as the sum of another and a small constant.
+    pub(super) fn terms(&self, sum: Operand) -> (Operand, i64) {
+        self.sums.get(&sum).copied().unwrap_or((sum, 0))
+    }
+
+    /// The condition is uniform, or does not matter.
+    fn select_parts(&mut self, args: &[Value], result: Value) -> Parts {
+        if self.shapes.is_undefined(args[1]) {
+            return self.conform(args[2], result);
+        }
+        let yes = self.conform(args[1], result);
+        if self.shapes.is_undefined(args[2]) {
+            return yes;
+        }
+        let (condition, no) = (self.scalar(args[0]), self.conform(args[2], result));
+        self.zip(&yes, &no, |this, yes, no| this.b.select(condition, yes, no))
+    }
+
+    fn scaled_parts(&mut self, op: Op, args: &[Value]) -> Parts {
+        let operand = args.iter().find(|&&arg| !self.shapes.of(arg).is_uniform());
+        let mut parts = self.held(*operand.unwrap_or(&args[0])).parts;
+        match op {
+            Op::Convert(_) => parts.insert(0, Type::I64.constant(0)),
+            _ => parts[0] = self.on_first_lanes(op, args, ir::Type::I64),
+        }
+        parts
+    }
+
+    fn on_vectors(&mut self, op: Op, args: &[Value], ty: ir::Type) -> Parts {
+        let vectors: Vec<Parts> = args.iter().map(|&arg| self.vector(arg)).collect();
+        let ty = self.piece_type(ty);
+        match (op, &vectors[..]) {
+            (Op::Select, [condition, yes, no]) => self.blend(condition, yes, no),
+            (Op::Compare(_), [a, b]) => self.zip(a, b, |this, a, b| {
+                let bools = this.primitive(op, &[a, b], ty);
+                this.mask_from(bools)
+            }),
+            (Op::Binary(division), [a, b]) if divides(op) && !is_safe_divisor(b) => match ty.bits()
+            {
+                32 => self.zip(a, b, |this, a, b| this.divide_as_doubles(division, a, b)),
+                _ => self.divide_each_lane(division, a, b),
+            },
+            _ => {
+                let pieces = 0..self.pieces();
+                let piece = |at: usize| {
+                    let args: Parts = vectors.iter().map(|vector| vector[at]).collect();
+                    self.primitive(op, &args, ty)
+                };
+                pieces.map(piece).collect()
+            }
+        }
+    }
+
+    /// Exact, since a double has room for the quotient and its distance from a whole number.
+    /// It also cannot trap in idle lanes.
+    fn divide_as_doubles(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
+        let (widen, narrow) = match op {
+            Binary::DivS | Binary::RemS => ("sitofp", "fptosi"),
+            _ => ("uitofp", "fptoui"),
+        };
+        let double = a.ty.with_element(Element::Float(64));
+        let (wide_a, wide_b) = (self.b.cast(widen, a, double), self.b.cast(widen, b, double));
+        let quotient = self.b.binary("fdiv", wide_a, wide_b);
+        let quotient = self.b.cast(narrow, quotient, a.ty);
+        let quotient = self.b.freeze(quotient);
+        if matches!(op, Binary::DivS | Binary::DivU) {
+            return quotient;
+        }
+        let multiple = self.b.binary("mul", quotient, b);
+        self.b.binary("sub", a, multiple)
+    }
+
+    fn divide_each_lane(&mut self, op: Binary, a: &[Operand], b: &[Operand]) -> Parts {
+        let (a, b) = (self.spill(a), self.spill(b));
+        self.for_each_lane(|this, lane| {
+            let (dividend, divisor) = (this.read_lane(a, lane), this.read_lane(b, lane));
+            let result = this.b.binary_primitive(op, dividend, divisor);
+            this.write_lane(a, lane, result);
+        });
+        self.reload(a)
+    }
+
+    pub(super) fn verdict(&mut self, predicate: Value) -> Option<Verdict> {
+        if !self.shapes.of(predicate).is_uniform() {
+            return self.held(predicate).verdict;
+        }
+        let all = self.scalar(predicate);
+        let none = self.b.not(all);
+        Some(Verdict { all, none })
+    }
+
+    fn derive_verdict(&mut self, op: Op, args: &[Value]) -> Option<Verdict> {
+        if args.iter().all(|&arg| self.shapes.of(arg).is_uniform()) {
+            return None;
+        }
+        let (for_all, for_none) = match op {
+            Op::Compare(op) => return self.compare_ranges(op, args[0], args[1]),
+            Op::Unary(Unary::Not) => {
+                let Verdict { all, none } = self.verdict(args[0])?;
+                return Some(Verdict {
+                    all: none,
+                    none: all,
+                });
+            }
+            Op::Binary(Binary::And) => ("and", "or"),
+            Op::Binary(Binary::Or) => ("or", "and"),
+            _ => return None,
+        };
+        let (a, b) = (self.verdict(args[0])?, self.verdict(args[1])?);
+        Some(Verdict {
+            all: self.b.binary(for_all, a.all, b.all),
+            none: self.b.binary(for_none, a.none, b.none),
+        })
+    }
+
+    fn compare_ranges(&mut self, op: Compare, a: Value, b: Value) -> Option<Verdict> {
+        let (at_most, holds, fails) = match op {
+            Compare::LtS => ("sle", "slt", "sge"),
+            Compare::LeS => ("sle", "sle", "sgt"),
+            Compare::LtU => ("ule", "ult", "uge"),
+            Compare::LeU => ("ule", "ule", "ugt"),
+            Compare::Eq | Compare::Ne => ("ule", "ult", "ugt"),
+            Compare::FEq | Compare::FLt | Compare::FLe => return None,
+        };
+        let (a, b) = (self.range(a, at_most)?, self.range(b, at_most)?);
+        let below = self.b.compare(holds, a.greatest, b.least);
+        let above = self.b.compare(fails, a.least, b.greatest);
+        let is_sound = self.b.binary("and", a.is_sound, b.is_sound);
+        let [below, above] = [below, above].map(|test| self.b.binary("and", test, is_sound));
+        let (apart, never) = (self.b.binary("or", below, above), Type::I1.constant(0));
+        let (all, none) = match op {
+            Compare::Eq => (never, apart),
+            Compare::Ne => (apart, never),
+            _ => (below, above),
+        };
+        Some(Verdict { all, none })
+    }
+
+    fn range(&mut self, value: Value, at_most: &str) -> Option<Range> {
+        let pattern = self.shapes.of(value).pattern()?;
+        let offsets = (0..pattern.lanes()).map(|lane| pattern.signed_offset(lane));
+        let ends = [offsets.clone().fold(0, i64::min), offsets.fold(0, i64::max)];
+        let first = self.scalar(value);
+        let [least, greatest] = ends.map(|offset| self.b.immediate("add", first, offset as u64));
+        let is_sound = match pattern.is_non_negative() {
+            true => Type::I1.constant(1),
+            false => self.b.compare(at_most, least, greatest),
+        };
+        Some(Range {
+            least,
+            greatest,
+            is_sound,
+        })
+    }
+}
+
+/// The outermost lanes of a pattern.
+struct Range {
+    least: Operand,
+    greatest: Operand,
+    /// False if the numbers wrap between the two.
+    is_sound: Operand,
+}
+
+/// Whether no dividend, not even an idle lane's, can trap.
+fn is_safe_divisor(pieces: &[Operand]) -> bool {
+    let is_safe = |piece: &Operand| {
+        let number = piece.constant().map(|bits| signed(bits, piece.ty.bits()));
+        number.is_some_and(|number| number != 0 && number != -1)
+    };
+    pieces.iter().all(is_safe)
+}

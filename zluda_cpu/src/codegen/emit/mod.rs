@@ -1,0 +1,192 @@
+//! Writes the LLVM IR.
+//!
+//! A varying value is held in pieces, each as many lanes as a register has 32-bit elements. Code
+//! with effects runs only while some lane is active, so uniform operands need no mask.
+
+mod address;
+mod arithmetic;
+mod atomic;
+mod blocks;
+mod branches;
+mod fixed;
+mod flow;
+mod indexed;
+mod lanes;
+mod ledger;
+mod memory;
+mod phases;
+mod streaming;
+mod transpose;
+mod values;
+mod warp;
+mod workspace;
+
+use super::{
+    Generated, Options, layout::Layout, observes_other_blocks, regions::Regions, regions::operands,
+    shape::Shapes, streaming::Arrays,
+};
+use crate::abi::fault_code;
+use blocks::Frame;
+use ledger::Ledger;
+use rustc_hash::{FxHashMap, FxHashSet};
+use values::Held;
+use workspace::Record;
+use zluda_llvm::{Builder, Operand, Type};
+use zluda_ptx::ir::{self, Instruction, Op, Scope, Statement, Value, walk};
+
+/// The operands that make up one or more values.
+type Parts = Vec<Operand>;
+
+/// Kernels up to this many statements get fast paths that repeat their code.
+const GENEROUS_SIZE: usize = 4000;
+
+struct Emitter<'a> {
+    b: Builder,
+    layout: &'a Layout,
+    function: &'a ir::Function,
+    shapes: &'a Shapes<'a>,
+    regions: &'a Regions<'a>,
+    arrays: Arrays,
+    options: Options,
+    frame: Frame,
+    record: Record,
+    ledger: Option<Ledger>,
+    /// Lanes in a piece.
+    piece: u32,
+    /// The active lanes, or `None` if all are.
+    mask: Option<Parts>,
+    held: FxHashMap<Value, Held>,
+    /// The keys of `held`, oldest first.
+    scope: Vec<Value>,
+    used: FxHashSet<Value>,
+    /// Stack memory for going through lanes one by one, and how much of it is taken.
+    buffers: Vec<Operand>,
+    buffers_in_use: usize,
+    /// For a scalar that is a sum with a small constant, the two terms.
+    sums: FxHashMap<Operand, (Operand, i64)>,
+    /// How many more statements may be written twice.
+    spare: usize,
+    /// Whether to test at run time for addresses that are better than they look.
+    probes_addresses: bool,
+}
+
+pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
+    let function = &layout.function;
+    let regions = Regions::new(layout, shapes);
+    let mut used = FxHashSet::default();
+    walk(&function.body, &mut |statement| {
+        used.extend(operands(statement))
+    });
+    let size = size_of_code(&function.body);
+    let mut b = Builder::default();
+    let mut emitter = Emitter {
+        frame: Frame::new(&mut b),
+        record: Record::default(),
+        ledger: None,
+        b,
+        layout,
+        function,
+        shapes,
+        regions: &regions,
+        arrays: Arrays::new(function),
+        options,
+        piece: layout.width.min(options.isa.lanes()),
+        mask: None,
+        held: FxHashMap::default(),
+        scope: Vec::new(),
+        used,
+        buffers: Vec::new(),
+        buffers_in_use: 0,
+        sums: FxHashMap::default(),
+        spare: (2 * size + 200).min(GENEROUS_SIZE.saturating_sub(size)),
+        probes_addresses: size < GENEROUS_SIZE,
+    };
+    let workspace_size = emitter.lay_out_workspace();
+    let may_wait = emitter.may_wait();
+    Generated {
+        text: emitter.entry(),
+        workspace_size,
+        may_wait,
+    }
+}
+
+fn size_of_code(statements: &[Statement]) -> usize {
+    let mut size = 0;
+    walk(statements, &mut |_| size += 1);
+    size
+}
+
+impl Emitter<'_> {
+    fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            match statement {
+                Statement::Instruction(instruction) => self.instruction(instruction),
+                Statement::If(branch) => self.branch(branch),
+                Statement::Loop(repeated) => self.repetition(repeated),
+            }
+        }
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Instruction { op, args, results } = instruction;
+        if !op.has_effect() && results.iter().all(|&it| self.shapes.of(it).is_constant()) {
+            return;
+        }
+        if self.is_observer(instruction) {
+            self.leave_if_abandoned();
+        }
+        let buffers_in_use = self.buffers_in_use;
+        match *op {
+            Op::Special(special) => self.special(special, results[0]),
+            Op::Load(access) => self.load(access, args[0], results),
+            Op::Store(access) => self.store(access, args[0], &args[1..]),
+            Op::Atomic(atomic, space, _) => self.atomic(atomic, space, args, results[0]),
+            Op::Fence(scope) => self.fence(scope),
+            Op::Ballot => self.ballot(args[0], results[0]),
+            Op::Shuffle => self.shuffle(args[0], args[1], results[0]),
+            // A warp's lanes are always in step.
+            Op::WarpBarrier => {}
+            Op::Trap(fault) => self.b.leave(Type::I32.constant(fault_code(fault).into())),
+            Op::Barrier | Op::BarrierCount => unreachable!("regions end at barriers"),
+            _ => self.arithmetic(*op, args, results[0]),
+        }
+        self.buffers_in_use = buffers_in_use;
+    }
+
+    /// A block runs on one thread, for which it is enough that the compiler keeps the order.
+    fn fence(&mut self, scope: Scope) {
+        let scope = if scope == Scope::Block {
+            "syncscope(\"singlethread\")"
+        } else {
+            ""
+        };
+        self.b.effect(format_args!("fence {scope} seq_cst"));
+    }
+
+    fn is_observer(&self, instruction: &Instruction) -> bool {
+        let is_used = instruction
+            .results
+            .iter()
+            .any(|result| self.used.contains(result));
+        observes_other_blocks(instruction.op, is_used)
+    }
+
+    fn may_wait(&self) -> bool {
+        let mut found = false;
+        walk(&self.function.body, &mut |statement| {
+            if let Statement::Loop(repeated) = statement {
+                walk(&repeated.body, &mut |inner| {
+                    found |= matches!(inner, Statement::Instruction(it) if self.is_observer(it));
+                });
+            }
+        });
+        found
+    }
+
+    /// Takes `size` statements from the allowance for repeated code, if it has that many.
+    fn afford(&mut self, size: usize) -> bool {
+        let left = self.spare.checked_sub(size);
+        self.spare = left.unwrap_or(self.spare);
+        left.is_some()
+    }
+}

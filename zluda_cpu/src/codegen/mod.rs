@@ -1,0 +1,147 @@
+//! From a kernel's IR to LLVM IR that runs whole blocks.
+//!
+//! `layout` deals the threads out to gangs of lanes, `shape` finds what the lanes of a gang have
+//! in common, `cost` picks the gang's width, `regions` cuts the kernel at its barriers, and `emit`
+//! writes the code.
+
+mod cost;
+mod emit;
+mod isa;
+mod layout;
+mod regions;
+mod shape;
+mod streaming;
+mod turns;
+
+pub use isa::Isa;
+
+use layout::Layout;
+use shape::Shapes;
+use zluda_ptx::{
+    FloatSupport, Target,
+    ir::{Function, Op, Sharing, Space, evaluate::evaluate},
+};
+
+/// The name of the function that follows [`crate::abi::Entry`].
+pub const ENTRY: &str = "blocks";
+
+/// What is left for LLVM to do. The emitter has chosen the vector code with care, and
+/// `instcombine` would undo that.
+pub const PASSES: &str = "function(mem2reg,early-cse<memssa>,simplifycfg,\
+                          loop-mssa(licm),early-cse<memssa>,adce,sink,simplifycfg)";
+
+const WARP_SIZE: u32 = 32;
+
+/// The block sizes that code is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    Fixed([u32; 3]),
+    /// Any size in x, and 1 in y and z.
+    AnyRow,
+    Any,
+}
+
+impl Block {
+    /// The code for a fixed size takes the index of a thread in the grid to fit 31 bits.
+    pub fn max_grid_x(self) -> u32 {
+        match self {
+            Block::Fixed([x, ..]) => (1 << 31) / x.next_multiple_of(2 * WARP_SIZE),
+            _ => i32::MAX as u32,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub isa: Isa,
+    pub block: Block,
+    /// Two addresses that are this many times 4 GiB apart, or less, may lie in one allocation.
+    pub reach: u32,
+    /// An output of this many bytes would not stay in the cache.
+    pub streaming_size: u64,
+    /// Overrides the choice of the gang's width, unless the kernel needs whole warps.
+    pub width: Option<u32>,
+}
+
+impl Options {
+    pub fn target(&self) -> Target {
+        let floats = FloatSupport {
+            fused_fma: true,
+            exact_div: true,
+            exact_sqrt: true,
+            min_max: true,
+            subnormals: true,
+            global_atomic_add: true,
+            shared_atomic_add: true,
+        };
+        Target {
+            block: match self.block {
+                Block::Fixed(sizes) => Some(sizes),
+                _ => None,
+            },
+            warps: true,
+            half_conversions: self.isa >= Isa::Avx2,
+            narrow_accesses: true,
+            f32: floats,
+            f64: floats,
+            ..Target::default()
+        }
+    }
+}
+
+pub struct Generated {
+    pub text: String,
+    pub workspace_size: usize,
+    /// Whether a block may wait for another.
+    pub may_wait: bool,
+}
+
+/// `function` is specialised for `options.target()`.
+pub fn generate(function: &Function, options: Options) -> Generated {
+    let layout = choose_layout(function, options);
+    tracing::debug!("{:?} runs in gangs of {}", options.block, layout.width);
+    emit::emit(&layout, &Shapes::new(&layout), options)
+}
+
+/// Whether a thread can learn from the operation what other blocks are doing.
+pub fn observes_other_blocks(op: Op, has_used_result: bool) -> bool {
+    match op {
+        Op::Load(access) => {
+            access.space == Space::Global && matches!(access.sharing, Sharing::Volatile(_))
+        }
+        Op::Atomic(_, space, _) => space == Space::Global && has_used_result,
+        _ => false,
+    }
+}
+
+fn choose_layout(function: &Function, options: Options) -> Layout {
+    let Options { isa, block, .. } = options;
+    let needs_warps = function.contains(Op::needs_whole_warp);
+    let widths = match options.width {
+        _ if needs_warps => vec![WARP_SIZE],
+        Some(width) => vec![width],
+        // Rows of unknown length waste least in narrow gangs.
+        None if block == Block::Any => vec![isa.lanes()],
+        None => (0..7)
+            .map(|power| 1 << power)
+            .filter(|&w| w != 2 && w <= 4 * isa.lanes())
+            .collect(),
+    };
+    let paddings = |width| match block {
+        Block::Fixed([x, y, z]) if needs_warps || x % width == 0 || y * z == 1 => vec![false],
+        Block::Fixed(_) => vec![false, true],
+        Block::AnyRow => vec![false],
+        Block::Any => vec![!needs_warps],
+    };
+    let layouts = widths.into_iter().flat_map(|width| {
+        let layout = move |pad_rows| Layout::new(function, block, width, pad_rows);
+        paddings(width).into_iter().map(layout)
+    });
+    let rated = layouts.map(|layout| {
+        let cycles = cost::estimate(&layout, &Shapes::new(&layout), isa);
+        tracing::trace!("gangs of {} would take {cycles:.0} cycles", layout.width);
+        (cycles, layout)
+    });
+    let best = rated.min_by(|a, b| a.0.total_cmp(&b.0));
+    best.expect("there is always a width to try").1
+}
