@@ -1,0 +1,95 @@
+//! What runs the kernels.
+
+use crate::case::{BLOCK_SIZE, BLOCKS, Row};
+use libloading::Library;
+use std::{
+    ffi::{CString, c_void},
+    ptr::{null, null_mut},
+    sync::LazyLock,
+};
+use zluda_ptx::{Module, Target, ir::interpret, with_compiler_stack};
+
+#[derive(Clone, Copy)]
+pub enum Subject {
+    /// Whichever `libcuda.so.1` the loader finds.
+    Libcuda,
+    Interpreter,
+    /// The interpreter, after every expansion that a target can ask for.
+    Expanded,
+}
+
+impl Subject {
+    pub fn named(name: &str) -> Option<Subject> {
+        match name {
+            "libcuda" => Some(Subject::Libcuda),
+            "interpreter" => Some(Subject::Interpreter),
+            "expanded" => Some(Subject::Expanded),
+            _ => None,
+        }
+    }
+
+    pub fn run(self, ptx: &str, inputs: &[[u64; 4]]) -> Result<Vec<Row>, String> {
+        // The outputs follow the inputs.
+        let mut memory = crate::bytes(inputs);
+        let outputs = memory.len();
+        memory.resize(outputs + inputs.len() * size_of::<Row>(), 0);
+        match self {
+            Subject::Libcuda => launch(ptx, &mut memory, outputs as u64)?,
+            _ => interpret(ptx, &mut memory, outputs as u64, matches!(self, Subject::Expanded))?,
+        }
+        Ok(crate::rows(&memory[outputs..]))
+    }
+}
+
+fn interpret(ptx: &str, global: &mut [u8], outputs: u64, expanded: bool) -> Result<(), String> {
+    const ADDRESS: u64 = 0x7654_0000_0000;
+    let kernel = Module::load(vec![ptx.into()]).and_then(|module| module.lower(0, 1024)).map_err(|error| error.to_string())?;
+    let (grid, block) = ([BLOCKS, 1, 1], [BLOCK_SIZE, 1, 1]);
+    with_compiler_stack(|| {
+        let function = if expanded { kernel.specialize(&Target::default()) } else { kernel.function };
+        function.verify()?;
+        let params = crate::bytes(&[[ADDRESS, ADDRESS + outputs]]);
+        let launch = interpret::Launch { grid, block, dynamic_shared_size: 0, params: &params, global, global_address: ADDRESS };
+        interpret::interpret(&function, launch).map_err(|fault| fault.to_string())
+    })
+}
+
+// SAFETY: a CUDA driver may be loaded at any time.
+static DRIVER: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.expect("a libcuda.so.1"));
+
+/// Calls a driver function with arguments whose types are those of its C declaration.
+macro_rules! call {
+    ($name:ident($($argument:expr => $ty:ty),*)) => {{
+        let function = DRIVER.get::<unsafe extern "C" fn($($ty),*) -> u32>(stringify!($name).as_bytes());
+        match function.map_err(|error| error.to_string())?($($argument),*) {
+            0 => {}
+            code => return Err(format!("{} gave {code}", stringify!($name))),
+        }
+    }};
+}
+
+fn launch(ptx: &str, memory: &mut [u8], outputs: u64) -> Result<(), String> {
+    type Handle = *mut c_void;
+    let ptx = CString::new(ptx).map_err(|error| error.to_string())?;
+    let [mut context, mut module, mut function] = [null_mut(); 3];
+    let mut address = 0;
+    // SAFETY: the signatures are those of `cuda.h`, and each pointer outlives its call.
+    unsafe {
+        call!(cuInit(0 => u32));
+        call!(cuDevicePrimaryCtxRetain(&mut context => &mut Handle, 0 => i32));
+        call!(cuCtxSetCurrent(context => Handle));
+        call!(cuModuleLoadData(&mut module => &mut Handle, ptx.as_ptr().cast() => *const u8));
+        call!(cuModuleGetFunction(&mut function => &mut Handle, module => Handle, c"run".as_ptr().cast() => *const u8));
+        call!(cuMemAlloc_v2(&mut address => &mut u64, memory.len() => usize));
+        call!(cuMemcpyHtoD_v2(address => u64, memory.as_ptr() => *const u8, memory.len() => usize));
+        let arguments = [&address, &(address + outputs)];
+        call!(cuLaunchKernel(
+            function => Handle, BLOCKS => u32, 1 => u32, 1 => u32, BLOCK_SIZE => u32, 1 => u32, 1 => u32,
+            0 => u32, null_mut() => Handle, &arguments => &[&u64; 2], null() => *const Handle
+        ));
+        call!(cuMemcpyDtoH_v2(memory.as_mut_ptr() => *mut u8, address => u64, memory.len() => usize));
+        call!(cuMemFree_v2(address => u64));
+        call!(cuModuleUnload(module => Handle));
+    }
+    Ok(())
+}
