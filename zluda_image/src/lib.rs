@@ -97,12 +97,18 @@ fn unpack_rank(units: &[Vec<fatbin::Entry>], rank: usize) -> Result<Vec<String>>
     Ok(texts)
 }
 
-/// PTX starts with a comment or with its version.
+/// PTX starts with its version, after any comments.
 fn looks_like_ptx(bytes: &[u8]) -> bool {
-    let start = without_byte_order_mark(bytes).trim_ascii_start();
-    [&b".version"[..], b"//", b"/*"]
-        .iter()
-        .any(|opening| start.starts_with(opening))
+    let mut rest = without_byte_order_mark(bytes);
+    loop {
+        let (comment, end): (_, &[u8]) = match rest.trim_ascii_start() {
+            [b'/', b'/', comment @ ..] => (comment, b"\n"),
+            [b'/', b'*', comment @ ..] => (comment, b"*/"),
+            code => return code.starts_with(b".version"),
+        };
+        let length = comment.windows(end.len()).position(|window| window == end);
+        rest = length.map_or(&[], |length| &comment[length + end.len()..]);
+    }
 }
 
 fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {

@@ -6,14 +6,19 @@ use crate::harness::Driver::{self, *};
 
 const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
     (
-        &[Vulkan],
+        &[Vulkan, Lavapipe],
         "host_memory::kernels_reach_registered_memory",
         "the backend cannot import the program's own pages",
     ),
     (
-        &[Vulkan],
+        &[Vulkan, Lavapipe],
         "two_devices::kernels_reach_a_peers_memory",
         "Vulkan devices share no memory",
+    ),
+    (
+        &[Lavapipe],
+        "faults::a_store_far_outside_any_allocation_is_an_illegal_address",
+        "lavapipe runs kernels in the process, unguarded",
     ),
 ];
 

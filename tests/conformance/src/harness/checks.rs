@@ -11,6 +11,8 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering::SeqCst},
 };
 
+const MOST_SHOWN: usize = 20;
+
 static MISMATCHES: AtomicUsize = AtomicUsize::new(0);
 
 pub fn take_mismatches() -> usize {
@@ -19,8 +21,7 @@ pub fn take_mismatches() -> usize {
 
 #[track_caller]
 pub fn is<T: PartialEq + Debug>(actual: T, expected: T) {
-    if actual != expected {
-        MISMATCHES.fetch_add(1, SeqCst);
+    if actual != expected && MISMATCHES.fetch_add(1, SeqCst) < MOST_SHOWN {
         let [actual, expected] = [actual, expected].map(|value| format!("{value:?}"));
         eprintln!(
             "{}: got {actual:.400}, expected {expected:.400}",

@@ -10,7 +10,10 @@ use std::{fmt, sync::Mutex};
 pub enum Driver {
     Nvidia,
     Cpu,
+    /// The Vulkan backend on a GPU.
     Vulkan,
+    /// The Vulkan backend on the CPU.
+    Lavapipe,
 }
 
 pub struct Subject {
@@ -32,6 +35,7 @@ impl Subject {
         let driver = match name.ends_with("[ZLUDA]") {
             false => Driver::Nvidia,
             true if output.contains("on the cpu backend") => Driver::Cpu,
+            true if name.starts_with("llvmpipe") => Driver::Lavapipe,
             true if output.contains("on the vulkan backend") => Driver::Vulkan,
             true => return Err(output),
         };
