@@ -13,7 +13,7 @@ import transcripts
 from cases import BUILDS, HERE, ROOT, Case, CompileError, find_cases
 
 RIGS = ROOT / "tests/rigs"
-SHOWN_DIFFERENCES = 12
+SHOWN_DIFFERENCES = 8
 
 
 def known_failure(case: Case, rig: str) -> str | None:

@@ -38,6 +38,7 @@ int main() {
     volatile long long *flag = host;
     flag[0] = 0;
     signal<<<1, 1, 0, stream>>>(mapped);
+    CHECK(cudaGetLastError());
     while (!flag[0]) std::this_thread::yield();
     printf("polled: %lld\n", flag[1]);
     CHECK(cudaFreeHost(host));
