@@ -20,6 +20,11 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
         "faults::a_store_far_outside_any_allocation_is_an_illegal_address",
         "lavapipe runs kernels in the process, unguarded",
     ),
+    (
+        &[Cpu],
+        "faults::a_misaligned_store_is_a_fault",
+        "the CPU carries out misaligned accesses",
+    ),
 ];
 
 pub fn reason(driver: Driver, case: &str) -> Option<&'static str> {
