@@ -44,7 +44,7 @@ impl Mapping {
     /// A range that holds all mappings, and not the small numbers that bad pointers tend to be.
     pub fn likely_addresses() -> Option<Range<u64>> {
         let top = Self::pages(1)?.address.next_power_of_two();
-        Some(top / 16..top * 2)
+        Some(top / 16..top)
     }
 }
 

@@ -104,6 +104,10 @@ impl zluda_hal::Queue for Queue {
     }
 
     fn reached(&self, count: u64) -> Result<bool> {
+        // Another queue may have waited for a launch whose fault the host has not yet collected.
+        if self.timeline.buffers.fault().is_some() {
+            self.timeline.advance();
+        }
         let reached = self.timeline.poll(count);
         self.timeline.health().map(|()| reached)
     }
