@@ -1,9 +1,10 @@
 //! CUDA's semantics, on top of any backend.
 //!
-//! Every rule and error code is here, so all backends give one answer. No lock is held while
-//! waiting for a stream of the program or while calling into the program. Locks nest in this order:
-//! primary context, library, context cell, event, context barriers, legacy order, timelines,
-//! staging, address map, heap, handle slot.
+//! Every rule and error code is here, so all backends give one answer.
+//!
+//! Locks nest in this order: primary context, library, context cell, event, context barriers,
+//! legacy order, timelines, staging, address map, heap, handle slot. Only the first two are ever
+//! held while waiting for a queue.
 
 pub mod context;
 pub mod device;

@@ -4,6 +4,7 @@ mod allocations;
 mod arguments;
 mod bad_input;
 mod boxes;
+mod context_settings;
 mod contexts;
 mod copies;
 mod devices;
@@ -30,6 +31,7 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         start::CASES,
         devices::CASES,
         contexts::CASES,
+        context_settings::CASES,
         primary_contexts::CASES,
         events::CASES,
         streams::CASES,
