@@ -14,25 +14,62 @@ pub struct Bound {
 
 impl Bound {
     pub fn parse(text: &str) -> Option<Bound> {
-        let numbers: Vec<f64> = text.strip_prefix("within ")?.split(' ').filter_map(|word| word.parse().ok()).collect();
-        Some(Bound { relative: numbers.first()?.exp2(), absolute: numbers.get(1)?.exp2(), limit: numbers.get(2).copied().unwrap_or(f64::INFINITY) })
+        let numbers: Vec<f64> = text
+            .strip_prefix("within ")?
+            .split(' ')
+            .filter_map(|word| word.parse().ok())
+            .collect();
+        Some(Bound {
+            relative: numbers.first()?.exp2(),
+            absolute: numbers.get(1)?.exp2(),
+            limit: numbers.get(2).copied().unwrap_or(f64::INFINITY),
+        })
     }
 
-    pub fn check(&self, statement: &str, inputs: &[[u64; 4]], outputs: &[Row]) -> Result<(), String> {
+    pub fn check(
+        &self,
+        statement: &str,
+        inputs: &[[u64; 4]],
+        outputs: &[Row],
+    ) -> Result<(), String> {
         let words: Vec<_> = statement.split([' ', '.']).collect();
         let format = Format::of(&words);
-        let flush = |x: f64| if words.contains(&"ftz") && x.abs() < format.least_normal { x * 0.0 } else { x };
+        let flush = |x: f64| {
+            if words.contains(&"ftz") && x.abs() < format.least_normal {
+                x * 0.0
+            } else {
+                x
+            }
+        };
         for (input, output) in inputs.iter().zip(outputs) {
             let [x, y] = [input[0], input[1]].map(|bits| flush((format.decode)(bits)));
-            let (wanted, found) = (reference(words[0], x, y), (format.decode)(output[format.word] >> format.shift));
+            let (wanted, found) = (
+                reference(words[0], x, y),
+                (format.decode)(output[format.word] >> format.shift),
+            );
             let tolerance = wanted.abs() * self.relative + self.absolute;
-            let out_of_scope = [x, y].iter().any(|operand| operand.is_finite() && operand.abs() > self.limit);
-            let same = |wanted: f64| found == wanted && (wanted != 0.0 || found.is_sign_negative() == wanted.is_sign_negative());
-            let close = wanted.is_finite() && (found - wanted).abs() <= tolerance && flush(found) == found;
-            let overflowed = found == wanted * f64::INFINITY && wanted.abs() + tolerance > format.greatest;
+            let out_of_scope = [x, y]
+                .iter()
+                .any(|operand| operand.is_finite() && operand.abs() > self.limit);
+            let same = |wanted: f64| {
+                found == wanted
+                    && (wanted != 0.0 || found.is_sign_negative() == wanted.is_sign_negative())
+            };
+            let close =
+                wanted.is_finite() && (found - wanted).abs() <= tolerance && flush(found) == found;
+            let overflowed =
+                found == wanted * f64::INFINITY && wanted.abs() + tolerance > format.greatest;
             let flushed = same(flush(wanted * (1.0 - self.relative)));
-            if !(out_of_scope || same(wanted) || close || overflowed || flushed || wanted.is_nan() && found.is_nan()) {
-                return Err(format!("{x:e} and {y:e} gave {found:e}, not about {wanted:e}"));
+            if !(out_of_scope
+                || same(wanted)
+                || close
+                || overflowed
+                || flushed
+                || wanted.is_nan() && found.is_nan())
+            {
+                return Err(format!(
+                    "{x:e} and {y:e} gave {found:e}, not about {wanted:e}"
+                ));
             }
         }
         Ok(())
@@ -50,13 +87,36 @@ struct Format {
 
 impl Format {
     fn of(words: &[&str]) -> Format {
-        let single = Format { decode: |bits| f32::from_bits(bits as u32).into(), least_normal: f32::MIN_POSITIVE.into(), greatest: f32::MAX.into(), word: 1, shift: 0 };
+        let single = Format {
+            decode: |bits| f32::from_bits(bits as u32).into(),
+            least_normal: f32::MIN_POSITIVE.into(),
+            greatest: f32::MAX.into(),
+            word: 1,
+            shift: 0,
+        };
         if words.contains(&"f64") {
-            Format { decode: f64::from_bits, least_normal: f64::MIN_POSITIVE, greatest: f64::MAX, word: 0, shift: 0 }
+            Format {
+                decode: f64::from_bits,
+                least_normal: f64::MIN_POSITIVE,
+                greatest: f64::MAX,
+                word: 0,
+                shift: 0,
+            }
         } else if words.contains(&"f16") {
-            Format { decode: |bits| f16::from_bits(bits as u16).into(), least_normal: f16::MIN_POSITIVE.into(), greatest: f16::MAX.into(), word: 1, shift: 32 }
+            Format {
+                decode: |bits| f16::from_bits(bits as u16).into(),
+                least_normal: f16::MIN_POSITIVE.into(),
+                greatest: f16::MAX.into(),
+                word: 1,
+                shift: 32,
+            }
         } else if words.contains(&"bf16") {
-            Format { decode: |bits| bf16::from_bits(bits as u16).into(), greatest: bf16::MAX.into(), shift: 32, ..single }
+            Format {
+                decode: |bits| bf16::from_bits(bits as u16).into(),
+                greatest: bf16::MAX.into(),
+                shift: 32,
+                ..single
+            }
         } else {
             single
         }

@@ -36,6 +36,8 @@ impl Check {
 
 impl Case {
     pub fn ptx(&self) -> String {
-        include_str!("frame.ptx").replace("// FUNCTIONS", &self.functions).replace("// BODY", &self.body)
+        include_str!("frame.ptx")
+            .replace("// FUNCTIONS", &self.functions)
+            .replace("// BODY", &self.body)
     }
 }

@@ -5,7 +5,11 @@
 //! continue it. `<x,y>` makes one case for each alternative, and `$1` repeats the first choice.
 //! `#` starts a comment, and `#:` one that names the next case.
 
-use crate::{bounds::Bound, case::{Case, Check}, inputs::Kind};
+use crate::{
+    bounds::Bound,
+    case::{Case, Check},
+    inputs::Kind,
+};
 
 const FILES: [&str; 6] = [
     include_str!("../forms/integers.txt"),
@@ -19,12 +23,23 @@ const FILES: [&str; 6] = [
 pub fn cases() -> Vec<Case> {
     let (mut cases, mut kinds, mut check) = (Vec::new(), Vec::new(), Check::Exact);
     let mut title = None;
-    for line in FILES.concat().replace("\n    ", " ").lines().filter(|line| !line.is_empty()) {
+    for line in FILES
+        .concat()
+        .replace("\n    ", " ")
+        .lines()
+        .filter(|line| !line.is_empty())
+    {
         if let Some(comment) = line.strip_prefix('#') {
             title = comment.strip_prefix(": ").map(String::from);
-        } else if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        } else if let Some(heading) = line
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+        {
             let (names, how) = heading.split_once("; ").unwrap_or((heading, "exact"));
-            kinds = names.split(' ').map(|name| Kind::named(name).expect(name)).collect();
+            kinds = names
+                .split(' ')
+                .map(|name| Kind::named(name).expect(name))
+                .collect();
             check = match how {
                 "exact" => Check::Exact,
                 "any nan" => Check::AnyNan,
@@ -33,8 +48,16 @@ pub fn cases() -> Vec<Case> {
         } else {
             let title = title.take();
             for (body, choices) in expand(line, Vec::new()) {
-                let name = title.as_ref().map_or(body.clone(), |title| format!("{title} {}", choices.join(" ")).trim().into());
-                cases.push(Case { name, kinds: kinds.clone(), check: check.clone(), functions: String::new(), body: body + ";" });
+                let name = title.as_ref().map_or(body.clone(), |title| {
+                    format!("{title} {}", choices.join(" ")).trim().into()
+                });
+                cases.push(Case {
+                    name,
+                    kinds: kinds.clone(),
+                    check: check.clone(),
+                    functions: String::new(),
+                    body: body + ";",
+                });
             }
         }
     }
@@ -43,11 +66,15 @@ pub fn cases() -> Vec<Case> {
 
 /// Each way to read a line, with the choices that make it.
 fn expand(line: &str, choices: Vec<String>) -> Vec<(String, Vec<String>)> {
-    let Some((before, (alternatives, after))) = line.split_once('<').and_then(|(before, rest)| Some((before, rest.split_once('>')?))) else {
+    let Some((before, (alternatives, after))) = line
+        .split_once('<')
+        .and_then(|(before, rest)| Some((before, rest.split_once('>')?)))
+    else {
         return vec![(line.into(), choices)];
     };
     let choose = |choice: &str| {
-        let line = format!("{before}{choice}{after}").replace(&format!("${}", choices.len() + 1), choice);
+        let line =
+            format!("{before}{choice}{after}").replace(&format!("${}", choices.len() + 1), choice);
         expand(&line, [&choices[..], &[choice.into()]].concat())
     };
     alternatives.split(',').flat_map(choose).collect()

@@ -26,17 +26,60 @@ impl Kind {
 
     fn edges(self) -> Vec<u64> {
         match self {
-            Kind::Count => vec![0, 1, 2, 7, 8, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 255, 256, 257, 0xffff_ffff],
+            Kind::Count => vec![
+                0,
+                1,
+                2,
+                7,
+                8,
+                15,
+                16,
+                17,
+                24,
+                31,
+                32,
+                33,
+                48,
+                63,
+                64,
+                65,
+                255,
+                256,
+                257,
+                0xffff_ffff,
+            ],
             Kind::Integer(bits) => {
-                let powers = [0, 1, 7, 8, bits / 2, bits * 3 / 4 - 1, bits - 1].map(|bit| 1u64 << bit);
-                let near = powers.into_iter().flat_map(|power| [power - 1, power, power.wrapping_neg(), power + 1]);
+                let powers =
+                    [0, 1, 7, 8, bits / 2, bits * 3 / 4 - 1, bits - 1].map(|bit| 1u64 << bit);
+                let near = powers
+                    .into_iter()
+                    .flat_map(|power| [power - 1, power, power.wrapping_neg(), power + 1]);
                 near.map(|value| value & u64::MAX >> (64 - bits)).collect()
             }
             Kind::Float(exponent, fraction) => {
                 let (unit, infinity) = (1u64 << fraction, ((1 << exponent) - 1) << fraction);
                 let one = (infinity >> 1) & infinity;
-                let sizes = [0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, one + unit / 2, one + unit + unit / 4, one + u64::from(fraction) * unit, infinity - 1, infinity, infinity + 1, infinity + unit / 2 + 5];
-                sizes.into_iter().flat_map(|size| [size, size | 1 << (exponent + fraction)]).collect()
+                let sizes = [
+                    0,
+                    1,
+                    unit - 1,
+                    unit,
+                    one - unit,
+                    one - 1,
+                    one,
+                    one + 1,
+                    one + unit / 2,
+                    one + unit + unit / 4,
+                    one + u64::from(fraction) * unit,
+                    infinity - 1,
+                    infinity,
+                    infinity + 1,
+                    infinity + unit / 2 + 5,
+                ];
+                sizes
+                    .into_iter()
+                    .flat_map(|size| [size, size | 1 << (exponent + fraction)])
+                    .collect()
             }
         }
     }
@@ -50,7 +93,10 @@ impl Kind {
         };
         match self {
             Kind::Count => rng.u64(0..70),
-            Kind::Integer(width) => (bits as i64 >> (rng.u32(0..2) * rng.u32(0..width) + 64 - width)) as u64 & u64::MAX >> (64 - width),
+            Kind::Integer(width) => {
+                (bits as i64 >> (rng.u32(0..2) * rng.u32(0..width) + 64 - width)) as u64
+                    & u64::MAX >> (64 - width)
+            }
             Kind::Float(exponent, fraction) => {
                 let bias = (1 << (exponent - 1)) - 1;
                 let field = match rng.u32(0..8) {
@@ -82,10 +128,16 @@ pub fn rows(kinds: &[Kind]) -> Vec<[u64; 4]> {
             row[column] = match column {
                 0 if index < systematic => choices[index % choices.len()],
                 1 if index < systematic => choices[index / edges[0].len()],
-                _ if index < systematic || rng.u32(0..16) == 0 => choices[rng.usize(..choices.len())],
+                _ if index < systematic || rng.u32(0..16) == 0 => {
+                    choices[rng.usize(..choices.len())]
+                }
                 _ => kind.noise(&mut rng),
             };
-            row[column] |= if kind.is_pair() { kind.noise(&mut rng) << 16 } else { 0 };
+            row[column] |= if kind.is_pair() {
+                kind.noise(&mut rng) << 16
+            } else {
+                0
+            };
         }
         if index >= systematic && index % 4 == 0 {
             make_cancel(kinds, &mut row, rng.u64(0..3));
@@ -101,8 +153,17 @@ fn make_cancel(kinds: &[Kind], row: &mut [u64; 4], nudge: u64) {
     let (last, opposite) = match kinds {
         [Kind::Float(_, 23), Kind::Float(..)] => (1, (-single(row[0])).to_bits().into()),
         [Kind::Float(_, 52), Kind::Float(..)] => (1, (-f64::from_bits(row[0])).to_bits()),
-        [Kind::Float(_, 23), _, _, ..] if (single(row[0]) * single(row[1])).is_finite() => (2, (-(single(row[0]) * single(row[1]))).to_bits().into()),
-        [Kind::Float(_, 52), _, _, ..] if (f64::from_bits(row[0]) * f64::from_bits(row[1])).is_finite() => (2, (-(f64::from_bits(row[0]) * f64::from_bits(row[1]))).to_bits()),
+        [Kind::Float(_, 23), _, _, ..] if (single(row[0]) * single(row[1])).is_finite() => {
+            (2, (-(single(row[0]) * single(row[1]))).to_bits().into())
+        }
+        [Kind::Float(_, 52), _, _, ..]
+            if (f64::from_bits(row[0]) * f64::from_bits(row[1])).is_finite() =>
+        {
+            (
+                2,
+                (-(f64::from_bits(row[0]) * f64::from_bits(row[1]))).to_bits(),
+            )
+        }
         _ => return,
     };
     row[last] = opposite ^ nudge;

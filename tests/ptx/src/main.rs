@@ -19,13 +19,18 @@ use std::{
 use subject::Subject;
 
 const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded [FILTER] [TEST OPTIONS]
-  PTX_RECORD=DIR   writes answers.txt and each case's output there, checking only bounds
+  PTX_RECORD=DIR   writes answers.txt and each case's PTX and output there, checking only bounds
   PTX_COMPARE=DIR  shows the rows that differ from such a recording";
 
 /// A digest of each exact case's output on NVIDIA's hardware.
 static ANSWERS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    let lines = include_str!("../answers.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.filter_map(|line| line.split_once(' ')).map(|(digest, name)| (name, digest)).collect()
+    let lines = include_str!("../answers.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'));
+    lines
+        .filter_map(|line| line.split_once(' '))
+        .map(|(digest, name)| (name, digest))
+        .collect()
 });
 static RECORDED: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
@@ -41,7 +46,10 @@ fn main() -> ExitCode {
     let conclusion = libtest_mimic::run(&Arguments::from_iter(words), trials.collect());
     if let Some(folder) = env::var_os("PTX_RECORD") {
         let recorded = RECORDED.lock().unwrap();
-        let lines: String = recorded.iter().map(|(name, digest)| format!("{digest} {name}\n")).collect();
+        let lines: String = recorded
+            .iter()
+            .map(|(name, digest)| format!("{digest} {name}\n"))
+            .collect();
         fs::write(Path::new(&folder).join("answers.txt"), lines).unwrap();
     }
     conclusion.exit_code()
@@ -49,8 +57,13 @@ fn main() -> ExitCode {
 
 fn check(case: &Case, subject: Subject) -> Result<(), Failed> {
     let inputs = inputs::rows(&case.kinds);
+    
+    let file =
+        |variable| Some(Path::new(&env::var_os(variable)?).join(digest(case.name.as_bytes())));
+    if let Some(file) = file("PTX_RECORD") {
+        fs::write(file.with_extension("ptx"), case.ptx())?;
+    }
     let mut outputs = subject.run(&case.ptx(), &inputs)?;
-    let file = |variable| Some(Path::new(&env::var_os(variable)?).join(digest(case.name.as_bytes())));
     if let Some(file) = file("PTX_RECORD") {
         fs::write(file, bytes(&outputs))?;
     }
@@ -61,9 +74,17 @@ fn check(case: &Case, subject: Subject) -> Result<(), Failed> {
     let found = digest(&bytes(&outputs));
     if env::var_os("PTX_RECORD").is_some() {
         RECORDED.lock().unwrap().insert(case.name.clone(), found);
-    } else if *ANSWERS.get(case.name.as_str()).ok_or("no answer is recorded")? != found {
+    } else if *ANSWERS
+        .get(case.name.as_str())
+        .ok_or("no answer is recorded")?
+        != found
+    {
         let details = file("PTX_COMPARE").map(|file| differences(case, &inputs, &outputs, &file));
-        return Err(format!("the output differs from NVIDIA's{}", details.unwrap_or_default()).into());
+        return Err(format!(
+            "the output differs from NVIDIA's{}",
+            details.unwrap_or_default()
+        )
+        .into());
     }
     Ok(())
 }
@@ -75,16 +96,37 @@ fn differences(case: &Case, inputs: &[[u64; 4]], outputs: &[Row], recording: &Pa
         let input = &input[..case.kinds.len()];
         (*found != wanted).then(|| format!("\n{input:x?} gave {found:x?}, not {wanted:x?}"))
     };
-    let lines: Vec<_> = inputs.iter().zip(outputs).zip(&recorded).filter_map(differs).collect();
-    format!(" in {} rows{}", lines.len(), lines.iter().step_by(lines.len().div_ceil(5).max(1)).cloned().collect::<String>())
+    let lines: Vec<_> = inputs
+        .iter()
+        .zip(outputs)
+        .zip(&recorded)
+        .filter_map(differs)
+        .collect();
+    format!(
+        " in {} rows{}",
+        lines.len(),
+        lines
+            .iter()
+            .step_by(lines.len().div_ceil(5).max(1))
+            .cloned()
+            .collect::<String>()
+    )
 }
 
 fn bytes<const N: usize>(rows: &[[u64; N]]) -> Vec<u8> {
-    rows.as_flattened().iter().flat_map(|word| word.to_le_bytes()).collect()
+    rows.as_flattened()
+        .iter()
+        .flat_map(|word| word.to_le_bytes())
+        .collect()
 }
 
 fn rows(bytes: &[u8]) -> Vec<Row> {
-    let words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
+    let words: Vec<_> = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| u64::from_le_bytes(word))
+        .collect();
     words.as_chunks().0.to_vec()
 }
 

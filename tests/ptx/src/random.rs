@@ -1,7 +1,10 @@
 //! Seeded random kernels: tangled jumps, calls and recursion, between barriers and warp
 //! operations. Each is free of races, so NVIDIA's answer is the only right one.
 
-use crate::{case::{Case, Check}, inputs::Kind};
+use crate::{
+    case::{Case, Check},
+    inputs::Kind,
+};
 use fastrand::Rng;
 
 const KERNELS: u64 = 120;
@@ -9,9 +12,20 @@ const REGISTERS: u32 = 6;
 
 pub fn cases() -> impl Iterator<Item = Case> {
     (0..KERNELS).map(|seed| {
-        let mut writer = Writer { rng: Rng::with_seed(seed), text: String::new(), labels: 0, in_function: true };
+        let mut writer = Writer {
+            rng: Rng::with_seed(seed),
+            text: String::new(),
+            labels: 0,
+            in_function: true,
+        };
         let functions = writer.function();
-        Case { name: format!("random kernel {seed}"), kinds: vec![Kind::Integer(32); 4], check: Check::Exact, functions, body: writer.kernel() }
+        Case {
+            name: format!("random kernel {seed}"),
+            kinds: vec![Kind::Integer(32); 4],
+            check: Check::Exact,
+            functions,
+            body: writer.kernel(),
+        }
     })
 }
 
@@ -44,13 +58,18 @@ impl Writer {
     fn declare(&mut self, seeds: [&str; 4]) {
         self.line(format!(".reg .b32 r<{REGISTERS}>, fuel, x; .reg .b64 w; .reg .pred k; .local .align 4 .b32 array[4];"));
         for index in 0..REGISTERS {
-            self.line(format!("add.u32 r{index}, {}, {index};", seeds[index as usize % 4]));
+            self.line(format!(
+                "add.u32 r{index}, {}, {index};",
+                seeds[index as usize % 4]
+            ));
         }
-        (0..4).for_each(|index| self.line(format!("st.local.b32 [array+{}], r{index};", index * 4)));
+        (0..4)
+            .for_each(|index| self.line(format!("st.local.b32 [array+{}], r{index};", index * 4)));
     }
 
     fn fold_into(&mut self, result: &str) {
-        (0..REGISTERS).for_each(|index| self.line(format!("mad.lo.u32 {result}, {result}, 31, r{index};")));
+        (0..REGISTERS)
+            .for_each(|index| self.line(format!("mad.lo.u32 {result}, {result}, 31, r{index};")));
     }
 
     /// `mix(value, depth, pointer)`, which may call itself, and changes what the pointer names.
@@ -69,7 +88,10 @@ impl Writer {
     fn kernel(mut self) -> String {
         self.line(".reg .b32 round; .reg .b64 home;".into());
         self.declare(["a32", "b32", "c32", "thread"]);
-        self.line("cvt.u64.u32 home, slot; cvta.shared.u64 home, home; st.shared.b32 [slot+4], e32;".into());
+        self.line(
+            "cvt.u64.u32 home, slot; cvta.shared.u64 home, home; st.shared.b32 [slot+4], e32;"
+                .into(),
+        );
         self.line("mov.u32 round, %ctaid.x; and.b32 round, round, 1; again:".into());
         for _ in 0..self.rng.u32(1..4) {
             self.tangle(9);
@@ -88,7 +110,11 @@ impl Writer {
         for label in labels.start..labels.end - 1 {
             self.line(format!("L{label}:"));
             (0..self.rng.u32(1..4)).for_each(|_| self.statement());
-            let (target, source, bit) = (self.rng.u32(labels.clone()), self.register(), 1 << self.rng.u32(0..6));
+            let (target, source, bit) = (
+                self.rng.u32(labels.clone()),
+                self.register(),
+                1 << self.rng.u32(0..6),
+            );
             self.line(format!("and.b32 x, {source}, {bit}; setp.ne.u32 k, x, 0;"));
             if target <= label {
                 self.line("sub.u32 fuel, fuel, 1; setp.gt.and.s32 k, fuel, 0, k;".into());
@@ -106,16 +132,24 @@ impl Writer {
 
     fn statement(&mut self) {
         let [d, a, b] = [(); 3].map(|()| self.register());
-        let element = format!("and.b32 x, {a}, 12; cvt.u64.u32 w, x; {{ .reg .b64 base; mov.u64 base, array; add.u64 w, w, base; }}");
+        let element = format!(
+            "and.b32 x, {a}, 12; cvt.u64.u32 w, x; {{ .reg .b64 base; mov.u64 base, array; add.u64 w, w, base; }}"
+        );
         let line = match self.rng.u32(0..20) {
             0 => format!("mov.b32 {d}, {a};"),
-            1 => format!("setp.lt.s32 k, {a}, {b}; @k add.u32 {d}, {d}, {};", self.rng.u32(..)),
+            1 => format!(
+                "setp.lt.s32 k, {a}, {b}; @k add.u32 {d}, {d}, {};",
+                self.rng.u32(..)
+            ),
             2 | 3 => format!("{element} st.local.b32 [w], {b};"),
             4 | 5 => format!("{element} ld.local.b32 x, [w]; xor.b32 {d}, {d}, x;"),
             6 if self.rng.bool() => self.call(&element, &d, &b),
             7..=10 => format!("mad.lo.u32 {d}, {a}, {}, {b};", self.rng.u32(..) | 1),
             11..=13 => format!("shf.l.wrap.b32 {d}, {a}, {b}, {};", self.rng.u32(1..32)),
-            _ => format!("{} {d}, {a}, {b};", self.pick(&["add.u32", "sub.u32", "xor.b32", "max.s32", "mul.hi.u32"])),
+            _ => format!(
+                "{} {d}, {a}, {b};",
+                self.pick(&["add.u32", "sub.u32", "xor.b32", "max.s32", "mul.hi.u32"])
+            ),
         };
         self.line(line);
     }
@@ -124,7 +158,9 @@ impl Writer {
     fn call(&mut self, element: &str, result: &str, value: &str) -> String {
         let setup = match self.in_function {
             true => "sub.u32 x, depth, 1; setp.gt.s32 k, x, 0;".into(),
-            false => format!("setp.lt.s32 k, {value}, 0; @k add.u64 w, home, 4; mov.u32 x, 3; mov.pred k, 1;"),
+            false => format!(
+                "setp.lt.s32 k, {value}, 0; @k add.u64 w, home, 4; mov.u32 x, 3; mov.pred k, 1;"
+            ),
         };
         format!(
             "{element} cvta.local.u64 w, w; {setup} {{ .param .b32 p0, p1, back; .param .b64 p2; .reg .pred none;

@@ -35,7 +35,12 @@ impl Subject {
         memory.resize(outputs + inputs.len() * size_of::<Row>(), 0);
         match self {
             Subject::Libcuda => launch(ptx, &mut memory, outputs as u64)?,
-            _ => interpret(ptx, &mut memory, outputs as u64, matches!(self, Subject::Expanded))?,
+            _ => interpret(
+                ptx,
+                &mut memory,
+                outputs as u64,
+                matches!(self, Subject::Expanded),
+            )?,
         }
         Ok(crate::rows(&memory[outputs..]))
     }
@@ -43,19 +48,33 @@ impl Subject {
 
 fn interpret(ptx: &str, global: &mut [u8], outputs: u64, expanded: bool) -> Result<(), String> {
     const ADDRESS: u64 = 0x7654_0000_0000;
-    let kernel = Module::load(vec![ptx.into()]).and_then(|module| module.lower(0, 1024)).map_err(|error| error.to_string())?;
+    let kernel = Module::load(vec![ptx.into()])
+        .and_then(|module| module.lower(0, 1024))
+        .map_err(|error| error.to_string())?;
     let (grid, block) = ([BLOCKS, 1, 1], [BLOCK_SIZE, 1, 1]);
     with_compiler_stack(|| {
-        let function = if expanded { kernel.specialize(&Target::default()) } else { kernel.function };
+        let function = if expanded {
+            kernel.specialize(&Target::default())
+        } else {
+            kernel.function
+        };
         function.verify()?;
         let params = crate::bytes(&[[ADDRESS, ADDRESS + outputs]]);
-        let launch = interpret::Launch { grid, block, dynamic_shared_size: 0, params: &params, global, global_address: ADDRESS };
+        let launch = interpret::Launch {
+            grid,
+            block,
+            dynamic_shared_size: 0,
+            params: &params,
+            global,
+            global_address: ADDRESS,
+        };
         interpret::interpret(&function, launch).map_err(|fault| fault.to_string())
     })
 }
 
 // SAFETY: a CUDA driver may be loaded at any time.
-static DRIVER: LazyLock<Library> = LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.expect("a libcuda.so.1"));
+static DRIVER: LazyLock<Library> =
+    LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.expect("a libcuda.so.1"));
 
 /// Calls a driver function with arguments whose types are those of its C declaration.
 macro_rules! call {

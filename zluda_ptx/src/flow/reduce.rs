@@ -67,15 +67,16 @@ fn add_header(
     let choice = graph.vars.push(Type::I32);
     let header = graph.new_block();
     for (index, &entry) in (0..).zip(entries) {
-        graph.current = graph.new_block();
+        // A block shared by edges from inside and outside would be another entry.
         for from in std::mem::replace(&mut predecessors[entry], vec![header]) {
+            graph.current = graph.new_block();
             let targets = graph.blocks[from].exit.targets_mut().iter_mut();
             targets
                 .filter(|target| **target == entry)
                 .for_each(|target| *target = graph.current);
+            graph.write(choice, graph.builder.i32(index));
+            graph.close(Exit::Jump(header), header);
         }
-        graph.write(choice, graph.builder.i32(index));
-        graph.close(Exit::Jump(header), header);
     }
     let index = graph.read(choice);
     graph.switch(index, entries);
