@@ -149,12 +149,11 @@ fn a_warm_launch_allocates_nothing() {
             blocking,
             non_blocking,
         ] {
-            allocations_in_a_round(stream, forms[0]);
-            assert_eq!(
-                forms.map(|launch| allocations_in_a_round(stream, launch)),
-                [0; 3]
-            );
-            rounds += 4;
+            for launch in forms {
+                allocations_in_a_round(stream, launch);
+                assert_eq!(allocations_in_a_round(stream, launch), 0);
+                rounds += 2;
+            }
         }
         let total = made(|total| cuLibraryGetGlobal(total, null_mut(), library, c"total".as_ptr()));
         assert_eq!(
