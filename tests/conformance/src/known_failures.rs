@@ -17,7 +17,7 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
     ),
     (
         &[Lavapipe],
-        "faults::a_store_far_outside_any_allocation_is_an_illegal_address",
+        "faults::a_store_to_an_unmapped_page_is_an_illegal_address",
         "lavapipe runs kernels in the process, unguarded",
     ),
     (

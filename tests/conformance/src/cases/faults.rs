@@ -35,7 +35,13 @@ cases!(
     }
 
     #[alone]
-    fn a_store_far_outside_any_allocation_is_an_illegal_address() {
+    fn a_store_to_an_unmapped_page_is_an_illegal_address() {
+        ok(launch(kernel(c"store")).with(&[0x3456_0000_0000, 1]));
+        is(cuCtxSynchronize(), E::ILLEGAL_ADDRESS);
+    }
+
+    #[alone]
+    fn a_store_beyond_the_address_space_is_an_illegal_address() {
         ok(launch(kernel(c"store")).with(&[0xdead_beef_0000, 1]));
         is(cuCtxSynchronize(), E::ILLEGAL_ADDRESS);
     }
