@@ -5,6 +5,7 @@ import argparse
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
@@ -13,6 +14,8 @@ import transcripts
 from cases import BUILDS, HERE, ROOT, Case, CompileError, find_cases
 
 RIGS = ROOT / "tests/rigs"
+# In place of a rig: whichever backend the library picks on this machine, or ZLUDA_BACKEND names.
+HARDWARE = "hardware"
 SHOWN_DIFFERENCES = 8
 
 
@@ -26,10 +29,19 @@ def known_failure(case: Case, rig: str) -> str | None:
     return None
 
 
+def launcher(rig: str) -> list[str | Path]:
+    if rig == HARDWARE:
+        return ["env", f"LD_PRELOAD={os.environ['RIG_LIBRARY_DIR']}/libcuda.so"]
+    return [RIGS / "run", rig]
+
+
 def check(case: Case, rig: str, folder: Path) -> bool:
     """Runs a case, prints its verdict, and says whether that is acceptable."""
     try:
-        actual = transcripts.capture_ours(case, [RIGS / "run", rig, case.compile(folder)])
+        executable = case.compile(folder)
+        start = time.monotonic()
+        actual = transcripts.capture_ours(case, [*launcher(rig), executable])
+        title = f"{rig} {case.name} ({time.monotonic() - start:.1f} s)"
         problems = transcripts.differences(transcripts.load(case), actual)
     except (CompileError, FileNotFoundError) as error:
         print(f"FAILED  {rig} {case.name}\n{error}\n", end="", flush=True)
@@ -45,7 +57,7 @@ def check(case: Case, rig: str, folder: Path) -> bool:
         verdict, details = "FAILED", ["passes, but is listed in known_failures.txt"]
     else:
         verdict, details = "ok", []
-    print("\n".join([f"{verdict:<8}{rig} {case.name}", *details, ""]), end="", flush=True)
+    print("\n".join([f"{verdict:<8}{title}", *details, ""]), end="", flush=True)
     return verdict != "FAILED"
 
 
@@ -62,7 +74,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filters", nargs="*", help="parts of PROGRAM.BUILD (default: all)")
     rigs = sorted(rig.stem for rig in RIGS.glob("*.sh"))
-    parser.add_argument("--rig", action="append", type=str.lower, choices=rigs, help="may be repeated (default: all)")
+    parser.add_argument(
+        "--rig", action="append", type=str.lower, choices=[*rigs, HARDWARE], help="may be repeated (default: all rigs)"
+    )
     parser.add_argument("--build", choices=BUILDS, help="use this build, not those that each program names")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--build-dir", type=Path, default=ROOT / "target/programs", help="where executables are kept")

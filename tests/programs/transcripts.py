@@ -10,7 +10,7 @@ from pathlib import Path
 from cases import HERE, Case, directive
 
 EXPECTED = HERE / "expected"
-TIME_LIMIT_SECONDS = 120
+TIME_LIMIT_SECONDS = 300
 APPROXIMATE = re.compile(r"(-?[\d.]+(?:e[-+]\d+)?)~(\S+)")
 
 
