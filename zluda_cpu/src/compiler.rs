@@ -44,7 +44,7 @@ impl Compiler {
     }
 
     /// `function` is specialised for `options.target()`. This needs a large stack.
-    pub fn compile(&self, function: &Function, options: Options) -> Result<Variant> {
+    pub fn compile(&self, function: Function, options: Options) -> Result<Variant> {
         let start = Instant::now();
         let generated = codegen::generate(function, options);
         if generated.workspace_size > MAX_WORKSPACE_SIZE {

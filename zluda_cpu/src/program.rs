@@ -60,7 +60,7 @@ impl CpuProgram {
             reset_float_mode();
             let _span = tracing::debug_span!("compile", kernel = self.kernel.name).entered();
             self.compiler
-                .compile(&self.kernel.specialize(&options.target()), options)
+                .compile(self.kernel.specialize(&options.target()), options)
         })?);
         variants.retain(|(key, _)| key.reach == options.reach);
         variants.push((options, variant.clone()));

@@ -4,7 +4,7 @@
 
 use crate::types::{Element, Kind, Operand, Type, list};
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     fmt::{self, Arguments, Display, Write},
 };
 
@@ -38,6 +38,7 @@ pub struct Builder {
     allocas: String,
     body: String,
     declarations: BTreeSet<String>,
+    splats: HashMap<Operand, Operand>,
     registers: u32,
     labels: u32,
     current: Label,
@@ -268,8 +269,20 @@ impl Builder {
     pub fn splat(&mut self, scalar: Operand, lanes: u32) -> Operand {
         match scalar.constant() {
             Some(bits) => scalar.ty.with_lanes(lanes).constant(bits),
-            None => self.pick(&[scalar], &vec![0; lanes as usize]),
+            None => {
+                let vector = self.pick(&[scalar], &vec![0; lanes as usize]);
+                self.splats.insert(vector, scalar);
+                vector
+            }
         }
+    }
+
+    /// The scalar that is known to fill all lanes.
+    pub fn splatted(&self, vector: Operand) -> Option<Operand> {
+        let constant = vector
+            .constant()
+            .map(|bits| vector.ty.with_lanes(1).constant(bits));
+        constant.or_else(|| self.splats.get(&vector).copied())
     }
 
     pub fn extract(&mut self, vector: Operand, lane: u32) -> Operand {

@@ -8,14 +8,19 @@ use super::{
     layout::Layout,
     regions::operands,
     shape::{Shape, Shapes},
+    spills,
 };
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use zluda_ptx::ir::{Binary, Instruction, Loop, Op, Space, Statement, Unary, Value, walk};
 
 /// How often a loop is taken to run.
 const ROUNDS: f64 = 12.0;
 const SCALAR: f64 = 0.25;
 const VECTOR: f64 = 0.35;
+const LOAD: f64 = 0.5;
+/// How many waiting operations the CPU holds.
+const LOOKAHEAD: f64 = 100.0;
 /// An access that goes lane by lane, per lane.
 const SCATTERED: f64 = 1.5;
 
@@ -24,10 +29,15 @@ pub fn estimate(layout: &Layout, shapes: &Shapes, isa: Isa) -> f64 {
         layout,
         shapes,
         isa,
+        is_in_loop: Cell::new(false),
     };
     let body = &layout.function.body;
     let masking = if layout.occupied.is_some() { 1.2 } else { 1.0 };
-    let gang = 2.0 + model.statements(body, model.spilling(body, None));
+    let gang = 2.0
+        + model
+            .statements(body)
+            .hypot(model.spilling(body, [&[], &[]]))
+            .hypot(model.exposed_latency(body));
     gang * masking * f64::from(layout.max_gangs)
 }
 
@@ -35,6 +45,7 @@ struct Model<'a> {
     layout: &'a Layout,
     shapes: &'a Shapes<'a>,
     isa: Isa,
+    is_in_loop: Cell<bool>,
 }
 
 impl Model<'_> {
@@ -48,15 +59,12 @@ impl Model<'_> {
         bits.div_ceil(32 * self.isa.lanes()).into()
     }
 
-    fn statements(&self, statements: &[Statement], spilling: f64) -> f64 {
+    fn statements(&self, statements: &[Statement]) -> f64 {
         let cost = |statement: &Statement| match statement {
-            Statement::Instruction(instruction) => self.instruction(instruction, spilling),
+            Statement::Instruction(instruction) => self.instruction(instruction),
             Statement::If(branch) => {
                 let arms = [&branch.then, &branch.otherwise];
-                let both: f64 = arms
-                    .iter()
-                    .map(|arm| self.statements(&arm.body, spilling))
-                    .sum();
+                let both: f64 = arms.iter().map(|arm| self.statements(&arm.body)).sum();
                 both + self.branch(branch.condition, branch.results.len())
             }
             Statement::Loop(repeated) => self.repetition(repeated),
@@ -75,27 +83,30 @@ impl Model<'_> {
     }
 
     fn repetition(&self, repeated: &Loop) -> f64 {
-        let spilling = self.spilling(&repeated.body, Some(repeated));
-        let work = self.statements(&repeated.body, spilling)
-            + self.branch(repeated.repeat, repeated.results.len());
+        let spilling = self.spilling(&repeated.body, [&repeated.params, &repeated.next]);
+        let outer = self.is_in_loop.replace(true);
+        let work =
+            self.statements(&repeated.body) + self.branch(repeated.repeat, repeated.results.len());
+        self.is_in_loop.set(outer);
         // A gang goes on until its last lane is done.
         let is_ragged = !self.shapes.of(repeated.repeat).is_regular();
         let idling = if is_ragged {
-            1.0 + 0.12 * self.width().log2()
+            1.0 + 0.2 * self.width().log2()
         } else {
             1.0
         };
-        ROUNDS * idling * work.hypot(self.carried_latency(repeated))
+        ROUNDS * idling * work.hypot(spilling).hypot(self.carried_latency(repeated))
     }
 
-    fn instruction(&self, Instruction { op, args, results }: &Instruction, spilling: f64) -> f64 {
+    fn instruction(&self, Instruction { op, args, results }: &Instruction) -> f64 {
         use Binary::{DivS, DivU, FDiv, RemS, RemU};
         use Unary::{ApproxRcp, ApproxRsqrt, ApproxSqrt, Sqrt};
         let weight = match op {
             Op::Load(access) => return self.access(access.space, args[0], results),
             Op::Store(access) => return 1.5 * self.access(access.space, args[0], &args[1..]),
+            Op::Atomic(_, Space::Shared, _) if self.layout.width == 1 => return 1.0,
             Op::Atomic(..) if self.shapes.of(args[0]).is_uniform() => return 10.0 + self.width(),
-            Op::Atomic(_, Space::Shared, _) => return 2.0 * self.width(),
+            Op::Atomic(_, Space::Shared, _) => return 2.5 * self.width(),
             Op::Atomic(..) => return 10.0 * self.width(),
             Op::Barrier => return 3.0,
             Op::Binary(DivS | DivU | RemS | RemU | FDiv) => 10.0,
@@ -107,9 +118,7 @@ impl Model<'_> {
             .chain(results)
             .map(|&value| self.registers(value));
         match results.first().map(|&result| self.shapes.of(result)) {
-            Some(Shape::Varying { .. }) => {
-                VECTOR * (weight + spilling) * widest.fold(0.0, f64::max)
-            }
+            Some(Shape::Varying { .. }) => VECTOR * weight * widest.fold(0.0, f64::max),
             Some(shape) if shape.is_constant() => 0.0,
             _ => SCALAR * weight,
         }
@@ -132,8 +141,37 @@ impl Model<'_> {
                 let vectors = reach / (4.0 * lanes as f64) * self.registers(address).min(registers);
                 (0.5 * registers.max(vectors)).min(scattered)
             }
+            // Each lane walks its own row, and rows tend to compete for the same cache sets.
+            None if space == Space::Global && index.is_regular() && self.is_in_loop.get() => {
+                scattered * (1.0 + self.width() / 32.0)
+            }
             _ => scattered,
         }
+    }
+
+    /// The longest chain of dependent vector operations, as far as the CPU cannot look past it into
+    /// the next gang.
+    fn exposed_latency(&self, body: &[Statement]) -> f64 {
+        let mut ready: FxHashMap<Value, f64> = FxHashMap::default();
+        let (mut longest, mut operations) = (0f64, 0.0);
+        walk(body, &mut |statement| {
+            let Statement::Instruction(Instruction { args, results, .. }) = statement else {
+                return;
+            };
+            for &result in results
+                .iter()
+                .filter(|&&it| self.shapes.of(it).is_varying())
+            {
+                let start = args
+                    .iter()
+                    .filter_map(|arg| ready.get(arg))
+                    .fold(0f64, |a, &b| a.max(b));
+                ready.insert(result, start + self.latency(statement));
+                longest = longest.max(ready[&result]);
+                operations += self.registers(result);
+            }
+        });
+        longest * operations / (operations + LOOKAHEAD)
     }
 
     /// The longest chain of dependent operations from one round of a loop to the next.
@@ -178,38 +216,21 @@ impl Model<'_> {
         }
     }
 
-    /// The extra cost of a vector operation, in operations, for want of registers.
-    fn spilling(&self, body: &[Statement], repeated: Option<&Loop>) -> f64 {
-        let mut lives: FxHashMap<Value, (usize, usize)> = FxHashMap::default();
-        let params = repeated.iter().flat_map(|repeated| &repeated.params);
-        lives.extend(params.map(|&param| (param, (0, 0))));
-        let mut now = 0;
-        let mut note = |read: &mut dyn Iterator<Item = Value>, defined: &[Value]| {
-            now += 1;
-            read.for_each(|value| _ = lives.entry(value).and_modify(|life| life.1 = now));
-            lives.extend(defined.iter().map(|&value| (value, (now, now))));
-        };
-        walk(body, &mut |inner| {
-            note(&mut operands(inner), inner.results())
-        });
-        note(
-            &mut repeated.iter().flat_map(|it| it.next.iter().copied()),
-            &[],
-        );
-
-        let mut changes = vec![0.0; now + 1];
-        for (value, (start, end)) in lives {
+    /// The cycles that go into spilling.
+    fn spilling(&self, body: &[Statement], carried: [&[Value]; 2]) -> f64 {
+        let size = |value| {
             if self.shapes.of(value).is_varying() {
-                changes[start] += self.registers(value);
-                changes[end] -= self.registers(value);
+                self.registers(value) as u32
+            } else {
+                0
             }
-        }
-        let available = f64::from(self.isa.registers() - 2);
-        let (mut live, mut total) = (0.0, 0.0);
-        for change in &changes {
-            live += change;
-            total += 1.0 - available / f64::max(live, available);
-        }
-        3.0 * total / changes.len() as f64
+        };
+        // The code in inner loops is counted there.
+        let code = body.iter().filter(|it| !has_loop(it));
+        LOAD * f64::from(spills::traffic(code, carried, size, self.isa))
     }
+}
+
+fn has_loop(statement: &Statement) -> bool {
+    matches!(statement, Statement::Loop(_)) || statement.children().any(has_loop)
 }

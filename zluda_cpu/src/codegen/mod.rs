@@ -9,7 +9,9 @@ mod emit;
 mod isa;
 mod layout;
 mod regions;
+mod schedule;
 mod shape;
+mod spills;
 mod streaming;
 mod turns;
 
@@ -28,7 +30,7 @@ pub const ENTRY: &str = "blocks";
 /// What is left for LLVM to do. The emitter has chosen the vector code with care, and
 /// `instcombine` would undo that.
 pub const PASSES: &str = "function(mem2reg,early-cse<memssa>,simplifycfg,\
-                          loop-mssa(licm),early-cse<memssa>,adce,sink,simplifycfg)";
+                          loop-mssa(licm),early-cse<memssa>,adce,loop(loop-deletion),sink,simplifycfg)";
 
 const WARP_SIZE: u32 = 32;
 
@@ -97,8 +99,9 @@ pub struct Generated {
 }
 
 /// `function` is specialised for `options.target()`.
-pub fn generate(function: &Function, options: Options) -> Generated {
-    let layout = choose_layout(function, options);
+pub fn generate(mut function: Function, options: Options) -> Generated {
+    schedule::schedule(&mut function, options.isa);
+    let layout = choose_layout(&function, options);
     tracing::debug!("{:?} runs in gangs of {}", options.block, layout.width);
     emit::emit(&layout, &Shapes::new(&layout), options)
 }

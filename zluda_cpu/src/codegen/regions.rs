@@ -6,7 +6,7 @@
 
 use super::{layout::Layout, shape::Shapes, turns::takes_turns};
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use zluda_ptx::ir::{
     Arm, Binary, Instruction, Loop, Op, Space, Special, Statement, Type, Value, walk,
@@ -71,6 +71,7 @@ impl<'a> Regions<'a> {
             guard: None,
             now: Moment::default(),
             defined: SecondaryMap::new(),
+            born: SecondaryMap::new(),
             last_used: SecondaryMap::new(),
             efforts: SecondaryMap::new(),
         };
@@ -106,6 +107,8 @@ struct Planner<'a> {
     now: Moment,
     /// For the results of `Run` steps.
     defined: SecondaryMap<Value, Option<Moment>>,
+    /// The step that first writes a value, by any means.
+    born: SecondaryMap<Value, u32>,
     last_used: SecondaryMap<Value, u32>,
     efforts: SecondaryMap<Value, Option<Effort>>,
 }
@@ -122,10 +125,14 @@ impl<'a> Planner<'a> {
                 Statement::If(branch) => {
                     self.add(Step::Decide(branch.condition));
                     phases.extend(self.close());
+                    let start = self.now.step + 1;
                     let [then, otherwise] = [&branch.then, &branch.otherwise].map(|arm| {
                         self.plan(&arm.body, Some(Step::Assign(&branch.results, &arm.yields)))
                     });
                     phases.push(Phase::If(then, otherwise));
+                    for arm in [&branch.then, &branch.otherwise] {
+                        self.leave_in_place(&branch.results, &arm.yields, start);
+                    }
                 }
                 Statement::Loop(repeated) => self.plan_loop(repeated, None, &mut phases),
             }
@@ -171,6 +178,9 @@ impl<'a> Planner<'a> {
         phases.push(Phase::Loop(self.plan(&repeated.body, Some(last))));
         self.guard = outer;
         self.update_in_place(repeated, start);
+        if guard.is_none() {
+            self.leave_in_place(&repeated.results, &repeated.yields, start + 1);
+        }
     }
 
     fn admit(&mut self, condition: Option<(Value, bool)>) -> Guard {
@@ -194,6 +204,7 @@ impl<'a> Planner<'a> {
                 });
                 for &result in statement.results() {
                     self.defined[result] = Some(self.now);
+                    self.born[result] = self.now.step;
                 }
                 self.consider_recipe(statement, false);
             }
@@ -212,9 +223,10 @@ impl<'a> Planner<'a> {
 
     fn assign(&mut self, to: &[Value], from: &[Value]) {
         from.iter().for_each(|&value| self.read(value));
-        self.regions
-            .slots
-            .extend(to.iter().map(|&value| (value, value)));
+        for &value in to {
+            self.regions.slots.insert(value, value);
+            self.born[value] = self.now.step;
+        }
     }
 
     fn read(&mut self, value: Value) {
@@ -276,6 +288,21 @@ impl<'a> Planner<'a> {
         if at_any_price || (total.per_gang <= limit && total.instructions <= 40) {
             self.efforts[result] = Some(total);
             self.regions.recipes.insert(result, instruction);
+        }
+    }
+
+    /// Lets results take over the slots of what is yielded, if those came about at `start` or later.
+    fn leave_in_place(&mut self, results: &[Value], yields: &[Value], start: u32) {
+        let mut taken = FxHashSet::default();
+        for (result, yielded) in results.iter().zip(yields) {
+            if let Some(&owner) = self.regions.slots.get(yielded)
+                && self.born[*yielded] >= start
+                && self.shapes.of(*yielded).is_varying()
+                && self.regions.slots[result] == *result
+                && taken.insert(owner)
+            {
+                self.regions.slots.insert(*result, owner);
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! From an address value to where each lane's element lies.
 
-use super::{Emitter, Parts, lanes::Buffer};
+use super::{Emitter, Parts};
 use crate::codegen::shape::{Pattern, Shape};
 use zluda_llvm::{Operand, Type};
 use zluda_ptx::ir::{self, Space, Value};
@@ -57,14 +57,6 @@ pub struct Indices {
     pub pieces: Parts,
     pub scale: u32,
     pub is_regular: bool,
-}
-
-/// A place, ready for going through the lanes.
-#[derive(Clone, Copy)]
-pub struct Addresses {
-    base: Operand,
-    indices: Buffer,
-    scale: u32,
 }
 
 fn is_near(pattern: &Pattern) -> bool {
@@ -241,18 +233,5 @@ impl Emitter<'_> {
                 }
             }
         }
-    }
-
-    pub(super) fn addresses(&mut self, base: Operand, indices: &Indices) -> Addresses {
-        Addresses {
-            base,
-            scale: indices.scale,
-            indices: self.spill(&indices.pieces),
-        }
-    }
-
-    pub(super) fn lane_address(&mut self, addresses: Addresses, lane: Operand) -> Operand {
-        let index = self.read_lane(addresses.indices, lane);
-        self.b.index(addresses.base, index, addresses.scale.into())
     }
 }

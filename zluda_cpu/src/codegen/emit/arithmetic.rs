@@ -4,7 +4,10 @@ use super::{
     Emitter, Parts,
     values::{Held, Verdict},
 };
-use crate::codegen::shape::{Shape, signed};
+use crate::codegen::{
+    Isa,
+    shape::{Shape, signed},
+};
 use zluda_llvm::{Element, Operand, Type};
 use zluda_ptx::ir::{self, Binary, Compare, Op, Unary, Value};
 
@@ -32,8 +35,35 @@ impl Emitter<'_> {
     }
 
     fn primitive(&mut self, op: Op, args: &[Operand], ty: Type) -> Operand {
+        if op == Op::Unary(Unary::ApproxRsqrt) && self.options.isa >= Isa::Avx2 {
+            return self.reciprocal_root(args[0]);
+        }
         let result = self.b.primitive(op, args, ty);
         result.unwrap_or_else(|| unreachable!("the target leaves {op} to the shared passes"))
+    }
+
+    /// Refines the CPU's 11-bit estimate to within one unit in the last place.
+    fn reciprocal_root(&mut self, x: Operand) -> Operand {
+        let (lanes, eight) = (x.ty.lanes, x.ty.with_lanes(8));
+        let estimate = |first: u32| {
+            let picks: Vec<_> = (first..first + 8).map(|lane| lane % lanes).collect();
+            let part = self.b.pick(&[x], &picks);
+            self.b.intrinsic("x86.avx.rsqrt.ps.256", eight, &[part])
+        };
+        let estimates: Parts = (0..lanes).step_by(8).map(estimate).collect();
+        let y = self.b.pick(&estimates, &(0..lanes).collect::<Vec<_>>());
+        let [minus_one, minus_half, three_eighths] =
+            [-1f32, -0.5, 0.375].map(|it| x.ty.constant(it.to_bits().into()));
+        let root = self.b.binary("fmul", x, y);
+        let error = self.b.overloaded("fma", &[root, y, minus_one]);
+        let series = self
+            .b
+            .overloaded("fma", &[error, three_eighths, minus_half]);
+        let step = self.b.binary("fmul", y, error);
+        let refined = self.b.overloaded("fma", &[step, series, y]);
+        // For zero and infinity the estimate is exact.
+        let is_exact = self.b.compare("uno", error, error);
+        self.b.select(is_exact, y, refined)
     }
 
     fn on_first_lanes(&mut self, op: Op, args: &[Value], ty: ir::Type) -> Operand {
@@ -88,6 +118,7 @@ impl Emitter<'_> {
         let vectors: Vec<Parts> = args.iter().map(|&arg| self.vector(arg)).collect();
         let ty = self.piece_type(ty);
         match (op, &vectors[..]) {
+            (Op::Select, [_, yes, no]) if yes == no => yes.clone(),
             (Op::Select, [condition, yes, no]) => self.blend(condition, yes, no),
             (Op::Compare(_), [a, b]) => self.zip(a, b, |this, a, b| {
                 let bools = this.primitive(op, &[a, b], ty);
@@ -129,13 +160,12 @@ impl Emitter<'_> {
     }
 
     fn divide_each_lane(&mut self, op: Binary, a: &[Operand], b: &[Operand]) -> Parts {
-        let (a, b) = (self.spill(a), self.spill(b));
-        self.for_each_lane(|this, lane| {
-            let (dividend, divisor) = (this.read_lane(a, lane), this.read_lane(b, lane));
-            let result = this.b.binary_primitive(op, dividend, divisor);
-            this.write_lane(a, lane, result);
+        let results = self.buffer(a[0].ty);
+        self.for_each_lane(&[a, b], false, |this, lane, operands| {
+            let result = this.b.binary_primitive(op, operands[0], operands[1]);
+            this.write_lane(results, lane, result);
         });
-        self.reload(a)
+        self.reload(results)
     }
 
     pub(super) fn verdict(&mut self, predicate: Value) -> Option<Verdict> {

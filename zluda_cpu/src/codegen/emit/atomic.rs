@@ -4,7 +4,6 @@ use super::{
     Emitter, Parts,
     address::{Lanes, Place},
     flow::Round,
-    lanes::Buffer,
     memory::Elements,
 };
 use crate::codegen::shape::ones;
@@ -68,11 +67,18 @@ impl Emitter<'_> {
             old
         } else {
             let indices = self.indices(&place.lanes);
-            let addresses = self.addresses(place.base, &indices);
+            let inputs: Vec<&[Operand]> = [&indices.pieces]
+                .into_iter()
+                .chain(&operands)
+                .map(|it| &it[..])
+                .collect();
             let olds = self.buffer(update.ty);
-            self.for_each_operand(&operands, |this, lane, operands| {
-                let address = this.lane_address(addresses, lane);
-                let old = this.update_once(update, address, operands);
+            let is_short = update.monoid().is_some()
+                && (!update.is_global || self.ledger.is_some())
+                && !self.is_cold;
+            self.for_each_lane(&inputs, is_short, |this, lane, inputs| {
+                let address = this.b.index(place.base, inputs[0], indices.scale.into());
+                let old = this.update_once(update, address, &inputs[1..]);
                 if is_used {
                     this.write_lane(olds, lane, old);
                 }
@@ -80,18 +86,6 @@ impl Emitter<'_> {
             self.reload(olds)
         };
         self.define(result, old);
-    }
-
-    fn for_each_operand(
-        &mut self,
-        operands: &[Parts],
-        body: impl Fn(&mut Self, Operand, &[Operand]),
-    ) {
-        let buffers: Vec<Buffer> = operands.iter().map(|pieces| self.spill(pieces)).collect();
-        self.for_each_lane(|this, lane| {
-            let operands: Parts = buffers.iter().map(|&it| this.read_lane(it, lane)).collect();
-            body(this, lane, &operands);
-        });
     }
 
     /// Does the work of all active lanes with one update of memory.
@@ -105,7 +99,8 @@ impl Emitter<'_> {
         let olds = self.buffer(update.ty);
         let in_turn = |this: &mut Self, start: Operand| {
             let current = this.b.variable(start);
-            this.for_each_operand(operands, |this, lane, operands| {
+            let inputs: Vec<&[Operand]> = operands.iter().map(|it| &it[..]).collect();
+            this.for_each_lane(&inputs, false, |this, lane, operands| {
                 let old = this.b.get(current);
                 if is_used {
                     this.write_lane(olds, lane, old);
@@ -233,23 +228,39 @@ impl Emitter<'_> {
                 self.b.select(matches, operands[1], old)
             }
             _ if update.ty.element == Element::Float(64) => self.b.binary("fadd", old, operands[0]),
+            _ if old.ty.lanes > 1 => self.add_floats(update, old, operands[0]),
             _ => {
-                let flush = |this: &mut Self, it| {
-                    if update.is_global {
-                        this.flush_subnormal(it)
-                    } else {
-                        it
-                    }
-                };
-                let (old, operand) = (flush(self, old), flush(self, operands[0]));
-                let sum = self.b.binary("fadd", old, operand);
-                let is_nan = self.b.compare("uno", sum, sum);
-                let sum = self
-                    .b
-                    .select(is_nan, sum.ty.constant(CANONICAL_NAN.into()), sum);
-                flush(self, sum)
+                // A subnormal operand cannot change so large a sum, and the branch keeps a chain of sums short.
+                let sum = self.b.binary("fadd", old, operands[0]);
+                let magnitude = self.b.overloaded("fabs", &[sum]);
+                let is_plain =
+                    self.b
+                        .compare("oge", magnitude, sum.ty.constant(1e-28f32.to_bits().into()));
+                self.either(
+                    is_plain,
+                    Odds::Likely,
+                    |_| vec![sum],
+                    |this| vec![this.add_floats(update, old, operands[0])],
+                )[0]
             }
         }
+    }
+
+    fn add_floats(&mut self, update: Update, a: Operand, b: Operand) -> Operand {
+        let flush = |this: &mut Self, it| {
+            if update.is_global {
+                this.flush_subnormal(it)
+            } else {
+                it
+            }
+        };
+        let (a, b) = (flush(self, a), flush(self, b));
+        let sum = self.b.binary("fadd", a, b);
+        let is_nan = self.b.compare("uno", sum, sum);
+        let sum = self
+            .b
+            .select(is_nan, sum.ty.constant(CANONICAL_NAN.into()), sum);
+        flush(self, sum)
     }
 
     fn flush_subnormal(&mut self, float: Operand) -> Operand {
@@ -257,8 +268,8 @@ impl Emitter<'_> {
         let exponent = self.b.immediate("and", bits, 0x7f80_0000);
         let is_tiny = self.b.compare("eq", exponent, exponent.ty.constant(0));
         let sign = self.b.immediate("and", bits, 1 << 31);
-        let flushed = self.b.select(is_tiny, sign, bits);
-        self.b.cast("bitcast", flushed, float.ty)
+        let sign = self.b.cast("bitcast", sign, float.ty);
+        self.b.select(is_tiny, sign, float)
     }
 }
 

@@ -6,8 +6,8 @@ use std::mem::offset_of;
 use zluda_llvm::{Builder, Odds, Operand, Type, Variable};
 use zluda_ptx::ir::{Special, Value};
 
-/// A null store has to happen in order to fault, and loops must not become library calls.
-const ATTRIBUTES: &str = "nounwind null_pointer_is_valid \"no-builtins\" \
+/// Spills must not straddle cache lines, and a null store has to happen in order to fault.
+const ATTRIBUTES: &str = "nounwind alignstack(64) null_pointer_is_valid \"no-builtins\" \
                           \"probe-stack\"=\"inline-asm\" \
                           \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\"";
 

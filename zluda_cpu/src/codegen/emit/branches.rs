@@ -62,10 +62,10 @@ impl Emitter<'_> {
         let Some((&side, others)) = sides.split_first() else {
             return self.both_arms(branch);
         };
-        let arm = if side {
-            &branch.then
+        let [arm, opposite] = if side {
+            [&branch.then, &branch.otherwise]
         } else {
-            &branch.otherwise
+            [&branch.otherwise, &branch.then]
         };
         let verdict = self.verdict(branch.condition);
         let settled = verdict.map(|verdict| if side { verdict.all } else { verdict.none });
@@ -73,7 +73,7 @@ impl Emitter<'_> {
             Some(test) => test.constant() != Some(0),
             None => suffers_from_masks(&arm.body),
         };
-        if !is_useful || !self.afford(size_of_code(&arm.body)) {
+        if !is_useful || !self.affords_unmasked(&arm.body) {
             return self.shortcuts(branch, others);
         }
         let test = settled.unwrap_or_else(|| {
@@ -85,6 +85,8 @@ impl Emitter<'_> {
             };
             self.all(&taken)
         });
+        // What is left of a bounds check is the gang at the edge.
+        let is_edge = settled.is_some() && !arm.body.is_empty() && opposite.body.is_empty();
         let odds = if settled.is_some() && others.is_empty() {
             Odds::Likely
         } else {
@@ -94,7 +96,7 @@ impl Emitter<'_> {
             test,
             odds,
             |this| this.arm(branch, arm),
-            |this| this.shortcuts(branch, others),
+            |this| this.chilled(is_edge, |this| this.shortcuts(branch, others)),
         )
     }
 
@@ -151,7 +153,7 @@ impl Emitter<'_> {
             })
         } else if self.mask.is_none()
             && suffers_from_masks(&repeated.body)
-            && self.afford(size_of_code(&repeated.body))
+            && self.affords_unmasked(&repeated.body)
         {
             self.rounds_of_all_lanes(repeated, &initial)
         } else {
@@ -168,18 +170,25 @@ impl Emitter<'_> {
     /// Gives the next parameters and the results.
     fn round(&mut self, repeated: &Loop, params: &[Operand]) -> (Parts, Parts) {
         self.define_all(&repeated.params, params);
+        self.loop_depth += 1;
         self.statements(&repeated.body);
+        self.loop_depth -= 1;
         let next = self.conform_all(&repeated.next, &repeated.params);
         (next, self.conform_all(&repeated.yields, &repeated.results))
     }
 
     /// Goes round without masks until a lane leaves, then hands over to the masked loop.
     fn rounds_of_all_lanes(&mut self, repeated: &Loop, initial: &[Operand]) -> Parts {
+        // Lanes that count in step part for one round at most.
+        let mut is_last_round = false;
         let left = self.iterate(initial, |this, params| {
             let (next, results) = this.round(repeated, params);
             let staying = this.vector(repeated.repeat);
             let again = match this.verdict(repeated.repeat) {
-                Some(verdict) if verdict.all.constant().is_none() => verdict.all,
+                Some(verdict) if verdict.all.constant().is_none() => {
+                    is_last_round = true;
+                    verdict.all
+                }
                 _ => this.all(&staying),
             };
             let out = [&next[..], &staying, &results].concat();
@@ -188,7 +197,11 @@ impl Emitter<'_> {
         let (params, rest) = left.split_at(initial.len());
         let (staying, results) = rest.split_at(self.pieces());
         let any_stays = self.any(staying);
-        let carry_on = |this: &mut Self| this.masked_rounds(repeated, params, staying, results);
+        let carry_on = |this: &mut Self| {
+            this.chilled(is_last_round, |this| {
+                this.masked_rounds(repeated, params, staying, results)
+            })
+        };
         self.either(any_stays, Odds::Unknown, carry_on, |_| results.to_vec())
     }
 

@@ -33,6 +33,15 @@ impl Emitter<'_> {
         result
     }
 
+    /// For code that seldom runs, if `is_cold`.
+    pub(super) fn chilled<T>(&mut self, is_cold: bool, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_cold;
+        self.is_cold |= is_cold;
+        let result = write(self);
+        self.is_cold = outer;
+        result
+    }
+
     pub(super) fn either(
         &mut self,
         condition: Operand,

@@ -14,7 +14,7 @@ impl Emitter<'_> {
     /// place that holds then.
     fn probe(&mut self, place: &Place, indices: &Indices, stride: i64) -> (Operand, Place) {
         let (scale, width) = (i64::from(indices.scale), self.layout.width);
-        if !self.probes_addresses || !indices.is_regular || stride % scale != 0 {
+        if self.is_cold || !indices.is_regular || stride % scale != 0 {
             return (Type::I1.constant(0), place.clone());
         }
         let step = (stride / scale) as u64;
@@ -87,7 +87,7 @@ impl Emitter<'_> {
     pub(super) fn gather(&mut self, base: Operand, indices: &Indices, elements: Elements) -> Parts {
         let has_instruction = self.options.isa >= Isa::Avx2 && elements.size() >= 4;
         // Plain loads beat most AVX2 gathers, but take more code, and more still with a mask.
-        let is_hot = self.options.isa == Isa::Avx2 && self.probes_addresses && !indices.is_regular;
+        let is_hot = self.options.isa == Isa::Avx2 && !self.is_cold && !indices.is_regular;
         if !has_instruction || (self.mask.is_none() && (elements.count > 1 || is_hot)) {
             return self.load_each_lane(base, indices, elements);
         }
@@ -117,11 +117,12 @@ impl Emitter<'_> {
             let safe = vec![self.b.splat(safe, self.piece); self.pieces()];
             indices.pieces = self.blend(&mask, &indices.pieces, &safe);
         }
-        let addresses = self.addresses(base, &indices);
+        let buffer = self.spill(&indices.pieces);
         let (count, piece) = (elements.count as u32, self.piece);
         let lanes = 0..self.layout.width;
         let load = |lane: u32| {
-            let address = self.lane_address(addresses, Type::I64.constant(lane.into()));
+            let index = self.read_lane(buffer, Type::I64.constant(lane.into()));
+            let address = self.b.index(base, index, indices.scale.into());
             self.b.load(elements.ty.with_lanes(count), address)
         };
         let loaded: Parts = lanes.map(load).collect();
@@ -142,16 +143,14 @@ impl Emitter<'_> {
         elements: Elements,
         data: &[Operand],
     ) {
-        let addresses = self.addresses(base, indices);
-        let buffers: Vec<_> = data
-            .chunks(self.pieces())
-            .map(|pieces| self.spill(pieces))
+        let inputs: Vec<_> = [&indices.pieces[..]]
+            .into_iter()
+            .chain(data.chunks(self.pieces()))
             .collect();
-        self.for_each_lane(|this, lane| {
-            let address = this.lane_address(addresses, lane);
-            for (at, &buffer) in buffers.iter().enumerate() {
-                let element = this.read_lane(buffer, lane);
-                let address = this.b.offset(address, at as i64 * elements.size());
+        self.for_each_lane(&inputs, !self.is_cold, |this, _, inputs| {
+            let address = this.b.index(base, inputs[0], indices.scale.into());
+            for (at, &element) in (0..).zip(&inputs[1..]) {
+                let address = this.b.offset(address, at * elements.size());
                 this.b.store(address, element);
             }
         });

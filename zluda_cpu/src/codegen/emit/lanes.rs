@@ -140,25 +140,56 @@ impl Emitter<'_> {
         self.read_lane(buffer, lane)
     }
 
-    /// Runs `body` for each active lane, in order.
-    pub(super) fn for_each_lane(&mut self, body: impl Fn(&mut Self, Operand)) {
+    /// Runs `body` for each active lane in order, with the lane's number and its element of each
+    /// of `inputs`. Only a short body is worth unrolling.
+    pub(super) fn for_each_lane(
+        &mut self,
+        inputs: &[&[Operand]],
+        is_short: bool,
+        body: impl Fn(&mut Self, Operand, &[Operand]),
+    ) {
+        let uniform = |pieces: &[Operand]| {
+            self.b
+                .splatted(pieces[0])
+                .filter(|_| pieces.iter().all(|&it| it == pieces[0]))
+        };
+        let uniforms: Vec<_> = inputs.iter().map(|pieces| uniform(pieces)).collect();
+        let pairs = uniforms.into_iter().zip(inputs);
+        let sources: Vec<_> = pairs
+            .map(|(uniform, pieces)| uniform.ok_or_else(|| self.spill(pieces)))
+            .collect();
+        let read = |this: &mut Self, lane| -> Parts {
+            sources
+                .iter()
+                .map(|source| source.unwrap_or_else(|buffer| this.read_lane(buffer, lane)))
+                .collect()
+        };
         let Some(mask) = self.mask.clone() else {
-            let step = self.layout.width.min(8);
-            return self.count_to(
-                Type::I64.constant(self.layout.width.into()),
-                step,
-                |this, first| {
-                    for offset in 0..step {
-                        let lane = this.b.immediate("add", first, offset.into());
-                        body(this, lane);
-                    }
-                },
+            let (width, buffers) = (
+                self.layout.width,
+                sources.iter().filter(|it| it.is_err()).count(),
             );
+            let step = if is_short {
+                width.min(if buffers > 1 { 4 } else { 8 })
+            } else {
+                1
+            };
+            return self.count_to(Type::I64.constant(width.into()), step, |this, first| {
+                // Reading ahead keeps these loads from queuing behind the bodies' stores.
+                let lanes: Parts = (0..step)
+                    .map(|offset| this.b.immediate("add", first, offset.into()))
+                    .collect();
+                let elements: Vec<_> = lanes.iter().map(|&lane| read(this, lane)).collect();
+                for (lane, elements) in lanes.into_iter().zip(elements) {
+                    body(this, lane, &elements);
+                }
+            });
         };
         let bits = self.bits(&mask);
         self.iterate(&[bits], |this, state| {
             let lane = this.lowest_bit(state[0]);
-            body(this, lane);
+            let elements = read(this, lane);
+            body(this, lane, &elements);
             let below = this.b.immediate("sub", state[0], 1);
             let rest = this.b.binary("and", state[0], below);
             Round {

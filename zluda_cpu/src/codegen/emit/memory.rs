@@ -60,6 +60,9 @@ impl Emitter<'_> {
 
     fn accessed_place(&mut self, access: Access, address: Value) -> Place {
         let place = self.place(access.space, address);
+        if access.space == Space::Global && self.arrays.output(address).is_none() {
+            self.prefetch_for_later_blocks(&place);
+        }
         if access.space == Space::Global && access.sharing != Sharing::ReadOnly {
             self.settle_before(&place);
         }

@@ -32,13 +32,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use values::Held;
 use workspace::Record;
 use zluda_llvm::{Builder, Operand, Type};
-use zluda_ptx::ir::{self, Instruction, Op, Scope, Statement, Value, walk};
+use zluda_ptx::ir::{self, Instruction, Op, Scope, Space, Statement, Value, walk};
 
 /// The operands that make up one or more values.
 type Parts = Vec<Operand>;
 
-/// Kernels up to this many statements get fast paths that repeat their code.
-const GENEROUS_SIZE: usize = 4000;
+/// How many vector instructions, roughly, may be written a second time for the sake of speed.
+const SPARE_SIZE: usize = 3000;
+/// A kernel with more statements takes long enough to compile without any fast paths.
+const HUGE_SIZE: usize = 10_000;
 
 struct Emitter<'a> {
     b: Builder,
@@ -66,8 +68,9 @@ struct Emitter<'a> {
     sums: FxHashMap<Operand, (Operand, i64)>,
     /// How many more statements may be written twice.
     spare: usize,
-    /// Whether to test at run time for addresses that are better than they look.
-    probes_addresses: bool,
+    /// Whether the code in hand should be short rather than fast.
+    is_cold: bool,
+    loop_depth: u32,
 }
 
 pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
@@ -98,8 +101,9 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
         buffers: Vec::new(),
         buffers_in_use: 0,
         sums: FxHashMap::default(),
-        spare: (2 * size + 200).min(GENEROUS_SIZE.saturating_sub(size)),
-        probes_addresses: size < GENEROUS_SIZE,
+        spare: SPARE_SIZE / layout.width.div_ceil(options.isa.lanes()) as usize,
+        is_cold: size > HUGE_SIZE,
+        loop_depth: 0,
     };
     let workspace_size = emitter.lay_out_workspace();
     let may_wait = emitter.may_wait();
@@ -183,9 +187,30 @@ impl Emitter<'_> {
         found
     }
 
-    /// Takes `size` statements from the allowance for repeated code, if it has that many.
-    fn afford(&mut self, size: usize) -> bool {
-        let left = self.spare.checked_sub(size);
+    /// Decides whether to write code a second time for when all lanes are active, which pays if
+    /// masks would make up much of its cost.
+    fn affords_unmasked<'s>(&mut self, code: impl IntoIterator<Item = &'s Statement>) -> bool {
+        let (mut size, mut saving) = (0, 6);
+        walk(code, &mut |statement| {
+            size += 1;
+            saving += match statement {
+                Statement::Instruction(Instruction { op, args, .. }) => match op {
+                    Op::Load(_) | Op::Store(_) | Op::Atomic(..)
+                        if self.shapes.of(args[0]).is_uniform() =>
+                    {
+                        0
+                    }
+                    Op::Load(access) if access.space == Space::Global => 2,
+                    Op::Store(_) | Op::Atomic(..) => 4,
+                    _ => 0,
+                },
+                _ => 2,
+            };
+        });
+        let left = self
+            .spare
+            .checked_sub(size)
+            .filter(|_| 8 * saving >= size && !self.is_cold);
         self.spare = left.unwrap_or(self.spare);
         left.is_some()
     }

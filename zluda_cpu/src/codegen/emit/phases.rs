@@ -1,10 +1,11 @@
 //! A block's control flow, and the loop over its gangs in each region.
 
-use super::{Emitter, Parts, flow::Round, size_of_code};
+use super::{Emitter, Parts, flow::Round};
 use crate::codegen::{
     regions::{Guard, Phase, Step},
     shape::ones,
 };
+use rustc_hash::FxHashSet;
 use std::slice::from_ref;
 use zluda_llvm::{Odds, Operand, Type};
 use zluda_ptx::ir::{Loop, Value};
@@ -25,7 +26,9 @@ impl Emitter<'_> {
                 }
                 Phase::Loop(body) => {
                     self.iterate(&[], |this, _| {
+                        this.loop_depth += 1;
                         this.phases(body);
+                        this.loop_depth -= 1;
                         Round {
                             again: this.b.get(this.frame.decision),
                             next: Parts::new(),
@@ -87,11 +90,11 @@ impl Emitter<'_> {
         mask: impl FnOnce(&mut Self) -> Parts,
         steps: &[Step],
     ) {
-        let size = |step: &Step| match step {
-            Step::Run(statement) => size_of_code(from_ref(statement)),
-            _ => 1,
-        };
-        let is_full = is_full.filter(|_| self.afford(steps.iter().map(size).sum()));
+        let code = steps.iter().filter_map(|step| match step {
+            Step::Run(statement) => Some(*statement),
+            _ => None,
+        });
+        let is_full = is_full.filter(|_| self.affords_unmasked(code));
         let is_full = is_full.unwrap_or(Type::I1.constant(0));
         self.fork(
             is_full,
@@ -198,17 +201,27 @@ impl Emitter<'_> {
     fn assign(&mut self, to: &[Value], from: &[Value]) {
         let (slots, shapes) = (&self.regions.slots, self.shapes);
         let pairs = to.iter().zip(from);
-        let moves =
-            pairs.filter(|&(to, from)| slots.get(from) != Some(to) && !shapes.is_undefined(*from));
-        // One value's slot may be another's source, so all are read before any is written.
-        let read: Vec<_> = moves
-            .map(|(&to, &from)| (to, self.conform(from, to)))
+        let moves = pairs
+            .filter(|&(to, from)| slots.get(from) != slots.get(to) && !shapes.is_undefined(*from));
+        let moves: Vec<_> = moves.collect();
+        let sources: FxHashSet<_> = moves
+            .iter()
+            .filter_map(|(_, from)| slots.get(from))
             .collect();
-        for (to, mut parts) in read {
+        let mut postponed = Vec::new();
+        for (&to, &from) in moves {
+            let mut parts = self.conform(from, to);
             if let Some(mask) = self.mask.clone().filter(|_| shapes.of(to).is_varying()) {
                 let others = self.kept(to);
                 parts = self.blend(&mask, &parts, &others);
             }
+            // A slot that is also a source has to be read first.
+            match sources.contains(&slots[&to]) {
+                true => postponed.push((to, parts)),
+                false => self.keep(to, &parts),
+            }
+        }
+        for (to, parts) in postponed {
             self.keep(to, &parts);
         }
     }

@@ -1,4 +1,4 @@
-//! Stores that go past the cache.
+//! Hints to the caches: stores that go past them, and prefetches.
 
 use super::{
     Emitter, Parts,
@@ -6,10 +6,39 @@ use super::{
     memory::Elements,
     workspace::CACHE_LINE,
 };
+use crate::codegen::Block;
 use zluda_llvm::{Odds, Operand, Type};
 use zluda_ptx::ir::Value;
 
 impl Emitter<'_> {
+    /// A tile's rows are too many and too short for the CPU's prefetchers, but each goes on in
+    /// the next blocks.
+    pub(super) fn prefetch_for_later_blocks(&mut self, place: &Place) {
+        let (Block::Fixed([row_length, y, z]), Lanes::Fixed(offsets)) =
+            (self.options.block, &place.lanes)
+        else {
+            return;
+        };
+        let (step, width) = (
+            offsets.extent().1 / i64::from(self.layout.width.max(2) - 1),
+            i64::from(self.layout.width),
+        );
+        let is_row = (1..=16).contains(&step) && self.layout.width <= row_length;
+        if y * z == 1 || !is_row || self.loop_depth > 0 || self.is_cold {
+            return;
+        }
+        let distance = (2 * step * i64::from(row_length)).max(256);
+        for offset in (0..step * width).step_by(CACHE_LINE) {
+            let [for_reading, into_all_levels, of_data] =
+                [0, 3, 1].map(|it| Type::I32.constant(it));
+            let address = self.b.offset(place.base, distance + offset);
+            self.b.void_intrinsic(
+                "prefetch.p0",
+                &[address, for_reading, into_all_levels, of_data],
+            );
+        }
+    }
+
     /// Streams the data if that pays, and otherwise stores it plainly.
     pub(super) fn store_output(
         &mut self,
@@ -27,7 +56,7 @@ impl Emitter<'_> {
         let output = self
             .arrays
             .output(address)
-            .filter(|_| fills_lines && self.probes_addresses);
+            .filter(|_| fills_lines && !self.is_cold);
         let Some((array, bytes_per_thread)) = output else {
             return self.store_to(place, elements, data);
         };

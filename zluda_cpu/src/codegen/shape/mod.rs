@@ -23,7 +23,7 @@ pub enum Shape {
         is_signed: bool,
         index: Box<Shape>,
     },
-    /// Held as vectors. `is_regular` if it comes from thread indices and uniform values alone,
+    /// Held as vectors. `is_regular` if it comes from thread indices and uniform integers alone,
     /// in which case it often turns out to be uniform or consecutive at run time.
     Varying { is_regular: bool },
 }
@@ -306,7 +306,10 @@ impl<'a> Shapes<'a> {
         let pattern = patterns.and_then(|patterns| rules::apply(op, &patterns, ty.bits()));
         let pattern = pattern.filter(|it| ty.is_int() || it.is_uniform() || it.is_constant());
         let shape = pattern.map(Shape::Pattern).or_else(|| scaled(op, &shapes));
-        shape.unwrap_or_else(|| Shape::mixture(shapes))
+        shape.unwrap_or_else(|| match ty.is_float() {
+            true => Shape::Varying { is_regular: false },
+            false => Shape::mixture(shapes),
+        })
     }
 }
 
