@@ -4,9 +4,11 @@
 //! access, built-ins and extended instructions are not, and [`shader`] holds Vulkan's.
 
 mod arithmetic;
+mod control;
 mod emitter;
 mod folding;
 pub mod shader;
+mod unrolling;
 mod writer;
 
 /// The function needs something that the device lacks.

@@ -37,6 +37,8 @@ fn most() -> Features {
         keep_specials: vec![16, 32, 64],
         round_to_even: vec![16, 32, 64],
         strict_floats: true,
+        flushing_fma: true,
+        barriers_order_all: true,
         fma_by_dot: true,
         maximal_reconvergence: true,
         subgroup_clock: true,

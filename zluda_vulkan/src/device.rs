@@ -1,17 +1,24 @@
 //! The device as core sees it.
 
-use crate::{adapter::Adapter, gpu::Gpu, memory::Block, probe, program::Program, queue::Queue};
+use crate::{
+    adapter::Adapter,
+    gpu::Gpu,
+    memory::Block,
+    probe::{self, Findings},
+    program::Program,
+    queue::Queue,
+};
 use crate::{timestamp::Timestamps, transfer::Transfers};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use zluda_hal::{self as hal, DeviceInfo, Error, MemoryKind, Result};
-use zluda_ptx::{Kernel, Target};
+use zluda_ptx::Kernel;
 
 pub struct Device {
     gpu: Arc<Gpu>,
     transfers: Arc<Transfers>,
     timestamps: Arc<Timestamps>,
-    target: OnceCell<Target>,
+    findings: OnceCell<Arc<Findings>>,
 }
 
 impl Device {
@@ -26,7 +33,7 @@ impl Device {
         Ok(Device {
             transfers: Arc::new(Transfers::new(&gpu)),
             timestamps: Arc::new(Timestamps::new(&gpu)),
-            target: OnceCell::new(),
+            findings: OnceCell::new(),
             gpu,
         })
     }
@@ -54,9 +61,8 @@ impl hal::Device for Device {
     }
 
     fn create_program(&self, kernel: Arc<Kernel>) -> Result<Arc<dyn hal::Program>> {
-        let target = self
-            .target
-            .get_or_try_init(|| probe::target(&self.gpu, &self.queue()?))?;
-        Ok(Arc::new(Program::new(&self.gpu, kernel, *target)))
+        let examine = || probe::examine(&self.gpu, &self.queue()?).map(Arc::new);
+        let findings = self.findings.get_or_try_init(examine)?.clone();
+        Ok(Arc::new(Program::new(&self.gpu, kernel, findings)))
     }
 }

@@ -1,16 +1,16 @@
 //! A kernel, and a pipeline for each kind of launch that it has had.
 
-use crate::{gpu::Gpu, memory::Mapping, pipeline::Pipeline};
+use crate::{gpu::Gpu, pipeline::Pipeline, probe::Findings};
 use parking_lot::{Mutex, RwLock};
 use std::sync::Arc;
 use zluda_hal::{Error, Launch, Result};
 use zluda_ptx::{Kernel, Target, with_compiler_stack};
-use zluda_spirv::shader::{Features, Grid, Layout, SHARED_GRANULE};
+use zluda_spirv::shader::{Grid, Layout, SHARED_GRANULE};
 
 pub struct Program {
     gpu: Arc<Gpu>,
     kernel: Arc<Kernel>,
-    target: Target,
+    findings: Arc<Findings>,
     variants: RwLock<Vec<Variant>>,
     compiling: Mutex<()>,
 }
@@ -24,11 +24,11 @@ struct Variant {
 impl zluda_hal::Program for Program {}
 
 impl Program {
-    pub fn new(gpu: &Arc<Gpu>, kernel: Arc<Kernel>, target: Target) -> Self {
+    pub fn new(gpu: &Arc<Gpu>, kernel: Arc<Kernel>, findings: Arc<Findings>) -> Self {
         Program {
             gpu: gpu.clone(),
             kernel,
-            target,
+            findings,
             variants: RwLock::default(),
             compiling: Mutex::default(),
         }
@@ -102,7 +102,7 @@ impl Program {
         }
         let mut target = Target {
             block: Some(block),
-            ..self.target
+            ..self.findings.target
         };
         let mut function = self.kernel.specialize(&target);
         if self.shared_size(function.memory.shared + dynamic)
@@ -121,15 +121,6 @@ impl Program {
             needed if dynamic == 0 => needed.next_multiple_of(SHARED_GRANULE),
             needed => self.shared_size(needed),
         };
-        let features = Features {
-            valid_addresses: self
-                .gpu
-                .info
-                .emulated
-                .then(Mapping::likely_addresses)
-                .flatten(),
-            ..self.gpu.features.clone()
-        };
         tracing::trace!("{function}");
         let layout = Layout {
             block,
@@ -138,7 +129,7 @@ impl Program {
         };
         Ok(Variant {
             dynamic_room: shared_size - function.memory.shared,
-            pipeline: Pipeline::new(&self.gpu, &function, &features, layout)?,
+            pipeline: Pipeline::new(&self.gpu, &function, &self.findings.features, layout)?,
         })
     }
 }

@@ -19,6 +19,11 @@ pub struct Features {
     /// flushes subnormals. This becomes the same instruction without the flush, given
     /// `strict_floats` and 32 in `round_to_even`.
     pub fma_by_dot: bool,
+    /// `Fma` and the approximate functions flush `F32` subnormals, as PTX's `.ftz` does.
+    pub flushing_fma: bool,
+    /// A barrier for shared memory orders global memory too. NVIDIA's does, and when asked for both
+    /// the driver adds a fence that slows some kernels by a third.
+    pub barriers_order_all: bool,
     pub maximal_reconvergence: bool,
     pub subgroup_clock: bool,
     /// The tick of the device-wide clock, if shaders can read it.

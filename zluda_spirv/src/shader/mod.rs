@@ -5,6 +5,7 @@ mod builtins;
 mod extended;
 mod faults;
 mod floats;
+mod flushing;
 mod global;
 mod interface;
 mod local;
@@ -26,9 +27,9 @@ use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
     Word,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ffi::CStr;
-use zluda_ptx::ir::{Function, Instruction, Op};
+use zluda_ptx::ir::{Function, Instruction, Op, Value};
 
 pub const ENTRY_POINT: &CStr = c"main";
 
@@ -64,6 +65,8 @@ pub fn generate(
 struct Generator<'a> {
     function: &'a Function,
     foldings: Option<Foldings<'a>>,
+    /// The flushes that became part of the instruction before.
+    free_flushes: FxHashSet<Value>,
     features: &'a Features,
     layout: Layout,
     interface: Interface,
@@ -97,6 +100,7 @@ impl<'a> Generator<'a> {
         Generator {
             function,
             foldings: None,
+            free_flushes: FxHashSet::default(),
             features,
             layout,
             interface: Interface::default(),
@@ -148,11 +152,11 @@ impl Environment for Generator<'_> {
                 None
             }
             Op::Barrier => {
-                synchronization::block_barrier(out);
+                synchronization::block_barrier(out, self.features);
                 None
             }
             Op::WarpBarrier => {
-                synchronization::warp_barrier(out);
+                synchronization::warp_barrier(out, self.features);
                 None
             }
             Op::Trap(fault) => {
@@ -168,6 +172,12 @@ impl Environment for Generator<'_> {
             code.define(instruction.results[0], id);
         }
         Ok(())
+    }
+
+    fn shortcut(&mut self, code: &mut Emitter, instruction: &Instruction) -> Option<Word> {
+        self.features
+            .flushing_fma
+            .then(|| self.flush_natively(code, instruction))?
     }
 
     fn keep_exact(&mut self, out: &mut Writer, result: Word) {

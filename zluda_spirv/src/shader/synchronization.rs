@@ -1,5 +1,6 @@
 //! Fences, barriers and subgroup operations.
 
+use super::Features;
 use crate::writer::{U32, Writer, ids};
 use rspirv::spirv::{Capability, MemorySemantics, Op, Scope, Word};
 use zluda_ptx::ir::{self, Atomic, Function, Instruction, Sharing, Space, Statement};
@@ -25,17 +26,22 @@ pub fn fence(out: &mut Writer, scope: ir::Scope) {
     out.effect(Op::MemoryBarrier, ids(&operands));
 }
 
-pub fn block_barrier(out: &mut Writer) {
-    barrier(out, Scope::Workgroup);
+pub fn block_barrier(out: &mut Writer, features: &Features) {
+    barrier(out, features, Scope::Workgroup);
 }
 
-pub fn warp_barrier(out: &mut Writer) {
+pub fn warp_barrier(out: &mut Writer, features: &Features) {
     out.require(Capability::GroupNonUniform);
-    barrier(out, Scope::Subgroup);
+    barrier(out, features, Scope::Subgroup);
 }
 
-fn barrier(out: &mut Writer, scope: Scope) {
-    let (scope, semantics) = (out.u32(scope as u32), out.u32(ORDER_ALL.bits()));
+fn barrier(out: &mut Writer, features: &Features, scope: Scope) {
+    let mut semantics = ORDER_ALL;
+    semantics.set(
+        MemorySemantics::UNIFORM_MEMORY,
+        !features.barriers_order_all,
+    );
+    let (scope, semantics) = (out.u32(scope as u32), out.u32(semantics.bits()));
     out.effect(Op::ControlBarrier, ids(&[scope, scope, semantics]));
 }
 

@@ -1,14 +1,15 @@
 //! What the probe computes, and which flag each result decides.
 
-use zluda_ptx::Target;
+use super::Findings;
 
 #[derive(Clone, Copy)]
 pub struct Check {
     /// Stays set only if every thread's result passes.
-    pub flag: fn(&mut Target) -> &mut bool,
+    pub flag: fn(&mut Findings) -> &mut bool,
     pub kind: Kind,
     /// IR, with `;` for a line's end. The last line is the right-hand side that gives the result.
-    /// `slot` and `cell` are the addresses of spare global and shared memory.
+    /// `slot` and `cell` are the addresses of spare global and shared memory, and the next thread's
+    /// slot is `record_size` further on.
     pub code: &'static str,
 }
 
@@ -55,73 +56,111 @@ const INVARIANT_PRODUCT: &str = "
     };
     f_neg total";
 
+/// Tempts the compiler to reuse a load across barriers, as the thread's own store is elsewhere.
+const ACROSS_BARRIERS: &str = "
+    neighbour:i64 = add slot, record_size;
+    before:f32 = load.global.4 neighbour;
+    barrier;
+    store.global.4 slot, small;
+    barrier;
+    after:f32 = load.global.4 neighbour;
+    barrier;
+    both:f32 = f_add before, after;
+    next:i32 = add thread, 1:i32;
+    threads:i32 = block_size.x;
+    in_block:pred = lt_u next, threads;
+    select in_block, both, 0.0:f32";
+
+/// PTX's `.ftz` around code that makes `raw` of `flushed`.
+macro_rules! flushed {
+    (@ $x:ident) => {
+        concat!(
+            "size:f32 = f_abs ", stringify!($x), "; tiny:pred = f_lt size, 0x800000:f32;",
+            "zero:f32 = f_mul ", stringify!($x), ", 0.0:f32;"
+        )
+    };
+    ($x:ident, $code:literal) => {
+        concat!(
+            flushed!(@ $x), "flushed:f32 = select tiny, zero, ", stringify!($x), ";",
+            $code, ";", flushed!(@ raw), "select tiny, zero, raw"
+        )
+    };
+}
+
 macro_rules! checks {
     ($($($flag:ident).+, $kind:ident: $code:expr;)+) => {
-        &[$(Check { flag: |target| &mut target.$($flag).+, kind: $kind, code: $code }),+]
+        &[$(Check { flag: |found| &mut found.$($flag).+, kind: $kind, code: $code }),+]
     };
 }
 
 pub const ALL: &[Check] = checks! {
-    f32.fused_fma, F32: "fma a, b, c";
-    f32.fused_fma, F32: "product:f32 = f_mul small, c;
+    target.f32.fused_fma, F32: "fma a, b, c";
+    target.f32.fused_fma, F32: "product:f32 = f_mul small, c;
         minus:f32 = f_neg product;
         fma small, c, minus";
-    f32.fused_fma, F32: "inner:f32 = fma c, 0.1:f32, small; fma inner, 0.3:f32, 1.0:f32";
-    f32.fused_fma, F32: "fma 1.1:f32, 0.3:f32, small";
-    f32.fused_fma, F32: INVARIANT_PRODUCT;
-    f32.exact_div, F32: "f_div a, b";
-    f32.exact_sqrt, F32: "sqrt a";
-    f32.min_max, F32: "f_min a, b";
-    f32.min_max, F32: "f_max a, b";
-    f32.subnormals, F32: "f_add a, b";
-    f32.subnormals, F32: "f_mul a, b";
-    f32.subnormals, F32: "floor a";
-    f32.subnormals, I32: "less:pred = f_lt a, b; select less, 1:i32, 0:i32";
-    f32.subnormals, F64: "float_resize a";
-    f32.subnormals, F32: "wide:f64 = float_resize b;
+    target.f32.fused_fma, F32: "inner:f32 = fma c, 0.1:f32, small; fma inner, 0.3:f32, 1.0:f32";
+    target.f32.fused_fma, F32: "fma 1.1:f32, 0.3:f32, small";
+    target.f32.fused_fma, F32: INVARIANT_PRODUCT;
+    target.f32.exact_div, F32: "f_div a, b";
+    target.f32.exact_sqrt, F32: "sqrt a";
+    target.f32.min_max, F32: "f_min a, b";
+    target.f32.min_max, F32: "f_max a, b";
+    target.f32.subnormals, F32: "f_add a, b";
+    target.f32.subnormals, F32: "f_mul a, b";
+    target.f32.subnormals, F32: "floor a";
+    target.f32.subnormals, I32: "less:pred = f_lt a, b; select less, 1:i32, 0:i32";
+    target.f32.subnormals, F64: "float_resize a";
+    target.f32.subnormals, F32: "wide:f64 = float_resize b;
         part:f64 = f_mul wide, 0.3:f64;
         float_resize part";
-    f32.global_atomic_add, F32: "store.global.4 slot, a;
+    target.f32.global_atomic_add, F32: "store.global.4 slot, a;
         old:f32 = atomic.f_add.global.block slot, b;
         load.global.4 slot";
-    f32.shared_atomic_add, F32: "store.shared.4 cell, a;
+    target.f32.shared_atomic_add, F32: "store.shared.4 cell, a;
         old:f32 = atomic.f_add.shared.block cell, b;
         load.shared.4 cell";
-    f64.fused_fma, F64: "fma x, y, z";
-    f64.exact_div, F64: "f_div x, y";
-    f64.exact_sqrt, F64: "sqrt x";
-    f64.exact_sqrt, F64: "size:f64 = f_abs z; sqrt size";
-    f64.min_max, F64: "f_min x, y";
-    f64.min_max, F64: "f_max x, y";
-    f64.subnormals, F64: "f_add x, y";
-    f64.subnormals, F64: "f_mul x, y";
-    f64.subnormals, I32: "less:pred = f_lt x, y; select less, 1:i32, 0:i32";
-    f64.global_atomic_add, F64: "store.global.8 slot, x;
+    target.f64.fused_fma, F64: "fma x, y, z";
+    target.f64.exact_div, F64: "f_div x, y";
+    target.f64.exact_sqrt, F64: "sqrt x";
+    target.f64.exact_sqrt, F64: "size:f64 = f_abs z; sqrt size";
+    target.f64.min_max, F64: "f_min x, y";
+    target.f64.min_max, F64: "f_max x, y";
+    target.f64.subnormals, F64: "f_add x, y";
+    target.f64.subnormals, F64: "f_mul x, y";
+    target.f64.subnormals, I32: "less:pred = f_lt x, y; select less, 1:i32, 0:i32";
+    target.f64.global_atomic_add, F64: "store.global.8 slot, x;
         old:f64 = atomic.f_add.global.block slot, y;
         load.global.8 slot";
-    f64.shared_atomic_add, F64: "store.shared.8 cell, x;
+    target.f64.shared_atomic_add, F64: "store.shared.8 cell, x;
         old:f64 = atomic.f_add.shared.block cell, y;
         load.shared.8 cell";
-    canonical_nans, NAN: "f_sub a, b";
-    canonical_nans, NAN: "f_mul b, c";
-    canonical_nans, NAN: "fma c, b, a";
-    mul_high_64, I64: "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_s p, q";
-    mul_high_64, I64: "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_u p, q";
-    half_conversions, F16: "float_to_half a";
-    half_conversions, F16: "tiny:f32 = f_mul small, 0.00003:f32; float_to_half tiny";
-    half_conversions, F32: "p:i32 = bitcast b; q:i32 = and p, 0xffff:i32; half_to_float q";
-    saturating_conversions, I32: "float_to_signed a";
-    saturating_conversions, I32: "float_to_unsigned a";
-    saturating_conversions, I64: "float_to_signed a";
-    saturating_conversions, I64: "float_to_unsigned a";
-    saturating_conversions, I32: "float_to_signed x";
-    saturating_conversions, I32: "float_to_unsigned x";
-    saturating_conversions, I64: "float_to_signed x";
-    saturating_conversions, I64: "float_to_unsigned x";
-    transcendentals, CLOSE: "approx_sin small";
-    transcendentals, CLOSE: "approx_cos small";
-    transcendentals, CLOSE: "approx_exp2 small";
-    transcendentals, CLOSE: "approx_log2 small";
-    warps, I32: "less:pred = f_lt small, 0.0:f32; ballot less";
-    warps, I32: "lane:i32 = and thread, 15:i32; shuffle thread, lane";
+    target.canonical_nans, NAN: "f_sub a, b";
+    target.canonical_nans, NAN: "f_mul b, c";
+    target.canonical_nans, NAN: "fma c, b, a";
+    target.mul_high_64, I64: "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_s p, q";
+    target.mul_high_64, I64: "p:i64 = bitcast x; q:i64 = bitcast y; mul_high_u p, q";
+    target.half_conversions, F16: "float_to_half a";
+    target.half_conversions, F16: "tiny:f32 = f_mul small, 0.00003:f32; float_to_half tiny";
+    target.half_conversions, F32: "p:i32 = bitcast b; q:i32 = and p, 0xffff:i32; half_to_float q";
+    target.saturating_conversions, I32: "float_to_signed a";
+    target.saturating_conversions, I32: "float_to_unsigned a";
+    target.saturating_conversions, I64: "float_to_signed a";
+    target.saturating_conversions, I64: "float_to_unsigned a";
+    target.saturating_conversions, I32: "float_to_signed x";
+    target.saturating_conversions, I32: "float_to_unsigned x";
+    target.saturating_conversions, I64: "float_to_signed x";
+    target.saturating_conversions, I64: "float_to_unsigned x";
+    target.transcendentals, CLOSE: "approx_sin small";
+    target.transcendentals, CLOSE: "approx_cos small";
+    target.transcendentals, CLOSE: "approx_exp2 small";
+    target.transcendentals, CLOSE: "approx_log2 small";
+    target.warps, I32: "less:pred = f_lt small, 0.0:f32; ballot less";
+    target.warps, I32: "lane:i32 = and thread, 15:i32; shuffle thread, lane";
+    features.flushing_fma, F32: flushed!(a, "raw:f32 = fma flushed, 0.75:f32, 0x800003:f32");
+    features.flushing_fma, F32: flushed!(a, "raw:f32 = f_mul flushed, 0.75:f32");
+    features.flushing_fma, F32: flushed!(a, "raw:f32 = f_add flushed, 0x800003:f32");
+    features.flushing_fma, F32: flushed!(a, "raw:f32 = f_sub 0x800003:f32, flushed");
+    features.flushing_fma, F32: flushed!(small, "low:f32 = f_sub flushed, 135.0:f32; raw:f32 = approx_exp2 low");
+    features.flushing_fma, CLOSE: flushed!(a, "root:f32 = approx_sqrt flushed; raw:f32 = f_mul root, 1e20:f32");
+    features.barriers_order_all, F32: ACROSS_BARRIERS;
 };

@@ -8,7 +8,7 @@ mod checks;
 mod samples;
 
 use crate::adapter::Warps;
-use crate::memory::Block;
+use crate::memory::{Block, Mapping};
 use crate::queue::{Queue, Work};
 use crate::{exit, gpu::Gpu, pipeline::Pipeline};
 use checks::{Check, Kind};
@@ -16,7 +16,7 @@ use std::{fmt::Write, sync::Arc};
 use zluda_hal::{Error, Memory, MemoryKind, Queue as _, Result};
 use zluda_ptx::ir::{Function, interpret};
 use zluda_ptx::{FloatSupport, Target, with_compiler_stack};
-use zluda_spirv::shader::{Grid, Layout};
+use zluda_spirv::shader::{Features, Grid, Layout};
 
 /// Not a whole number of warps, as CUDA's blocks need not be.
 const BLOCK: u32 = 80;
@@ -24,7 +24,7 @@ const BLOCKS: u32 = 12;
 const THREADS: usize = (BLOCK * BLOCKS) as usize;
 
 /// Each thread has a record of this many 8-byte slots: its operands, then a result for each check.
-const SLOTS: usize = 64;
+const SLOTS: usize = OPERANDS.len() + checks::ALL.len();
 const OPERANDS: [&str; 7] = [
     "a:f32",
     "b:f32",
@@ -35,20 +35,31 @@ const OPERANDS: [&str; 7] = [
     "small:f32",
 ];
 
+/// What the passes and the generator may rely on.
+pub struct Findings {
+    pub target: Target,
+    pub features: Features,
+}
+
 /// Needs a queue of its own, on which it runs one kernel.
-pub fn target(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Target> {
+pub fn examine(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Findings> {
     with_compiler_stack(|| {
-        let mut target = best_case(gpu);
+        let mut found = Findings {
+            target: best_case(gpu),
+            features: gpu.features.clone(),
+        };
         let mut checks = checks::ALL.to_vec();
-        checks.retain(|check| *(check.flag)(&mut target));
+        checks.retain(|check| *(check.flag)(&mut found));
         let function: Function = kernel(&checks).parse().map_err(Error::Compile)?;
-        let mut right = vec![[0; SLOTS]; THREADS];
+        // One more, as the last thread's neighbour.
+        let mut right = vec![[0; SLOTS]; THREADS + 1];
         for (record, operands) in right.iter_mut().zip(samples::operands()) {
             record[..OPERANDS.len()].copy_from_slice(&operands);
         }
         let got = run(gpu, queue, &function, &mut right)?;
         if gpu.info.emulated {
             exit::drain_first();
+            found.features.valid_addresses = Mapping::likely_addresses();
         }
         for (slot, check) in (OPERANDS.len()..).zip(&checks) {
             let mut records = got.iter().zip(&right);
@@ -61,11 +72,11 @@ pub fn target(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Target> {
                     got[slot],
                     right[slot]
                 );
-                *(check.flag)(&mut target) = false;
+                *(check.flag)(&mut found) = false;
             }
         }
-        tracing::debug!("{} has {target:?}", gpu.info.name);
-        Ok(target)
+        tracing::debug!("{} has {:?}", gpu.info.name, found.target);
+        Ok(found)
     })
 }
 
@@ -103,9 +114,10 @@ fn kernel(checks: &[Check]) -> String {
          block:i32 = block_id.x
          earlier:i32 = mul block, {BLOCK}:i32
          index:i32 = add earlier, thread
-         offset:i32 = mul index, {}:i32
-         wide_offset:i64 = zero_extend offset
-         record:i64 = add records, wide_offset\n",
+         record_size:i64 = zero_extend {}:i32
+         wide_index:i64 = zero_extend index
+         offset:i64 = mul wide_index, record_size
+         record:i64 = add records, offset\n",
         BLOCK * 8,
         SLOTS * 8
     );
@@ -166,7 +178,7 @@ fn run(
         block,
         dynamic_shared_size: 0,
         params: &params,
-        global: bytemuck::cast_slice_mut(records),
+        global: bytemuck::cast_slice_mut(records.as_flattened_mut()),
         global_address: memory.address(),
     };
     let interpreted = interpret::interpret(function, launch).map_err(Error::Fault);
