@@ -197,14 +197,17 @@ impl Timeline {
         let info = vk::SemaphoreWaitInfo::default()
             .semaphores(&semaphore)
             .values(&value);
+        let limit = limit.as_nanos() as u64;
         // A command that completed on the host never shows in the semaphore.
         if self.completed() < count
             && let Ok(_driver) = exit::postpone()
         {
             // SAFETY: the semaphore is this device's.
-            _ = self
-                .gpu
-                .call(|device| unsafe { device.wait_semaphores(&info, limit.as_nanos() as u64) });
+            let wait = |raw: &ash::Device| unsafe { raw.wait_semaphores(&info, limit) };
+            _ = self.gpu.call(|raw| match wait(raw) {
+                Err(vk::Result::TIMEOUT) => Ok(()),
+                result => result,
+            });
         }
     }
 
