@@ -41,8 +41,15 @@ impl Bound {
                 x
             }
         };
+        // The coarse double-precision instructions read the upper half alone.
+        let read = u64::MAX
+            << if statement.contains(".ftz.f64") {
+                32
+            } else {
+                0
+            };
         for (input, output) in inputs.iter().zip(outputs) {
-            let [x, y] = [input[0], input[1]].map(|bits| flush((format.decode)(bits)));
+            let [x, y] = [input[0], input[1]].map(|bits| flush((format.decode)(bits & read)));
             let (wanted, found) = (
                 reference(words[0], x, y),
                 (format.decode)(output[format.word] >> format.shift),
@@ -55,8 +62,10 @@ impl Bound {
                 found == wanted
                     && (wanted != 0.0 || found.is_sign_negative() == wanted.is_sign_negative())
             };
-            let close =
-                wanted.is_finite() && (found - wanted).abs() <= tolerance && flush(found) == found;
+            let close = wanted.is_finite()
+                && (wanted != 0.0 || x != 0.0)
+                && (found - wanted).abs() <= tolerance
+                && flush(found) == found;
             let overflowed =
                 found == wanted * f64::INFINITY && wanted.abs() + tolerance > format.greatest;
             let flushed = same(flush(wanted * (1.0 - self.relative)));

@@ -57,7 +57,7 @@ fn main() -> ExitCode {
 
 fn check(case: &Case, subject: Subject) -> Result<(), Failed> {
     let inputs = inputs::rows(&case.kinds);
-    
+
     let file =
         |variable| Some(Path::new(&env::var_os(variable)?).join(digest(case.name.as_bytes())));
     if let Some(file) = file("PTX_RECORD") {

@@ -48,14 +48,13 @@ fn round(ty: Type, value: f64) -> u64 {
 }
 
 fn unary(op: Unary, ty: Type, x: u64) -> u64 {
-    let sign = 1 << (ty.bits() - 1);
     let function = match op {
         Unary::Not => return !x,
         Unary::Popcount => return x.count_ones().into(),
         Unary::LeadingZeros => return (x as u32).leading_zeros().into(),
         Unary::BitReverse => return (x as u32).reverse_bits().into(),
-        Unary::FNeg => return x ^ sign,
-        Unary::FAbs => return x & !sign,
+        Unary::FNeg => |x: f64| -x,
+        Unary::FAbs => f64::abs,
         Unary::Sqrt | Unary::ApproxSqrt => f64::sqrt,
         Unary::Floor => f64::floor,
         Unary::Ceil => f64::ceil,
@@ -135,7 +134,8 @@ fn convert(op: Convert, from: Type, to: Type, x: u64) -> u64 {
         (Convert::FloatToSigned, _) => float(from, x) as i64 as u64,
         (Convert::FloatToUnsigned, Type::I32) => (float(from, x) as u32).into(),
         (Convert::FloatToUnsigned, _) => float(from, x) as u64,
-        (Convert::FloatResize, _) => round(to, float(from, x)),
+        (Convert::FloatResize, Type::F32) => (float(from, x) as f32).to_bits().into(),
+        (Convert::FloatResize, _) => float(from, x).to_bits(),
         (Convert::HalfToFloat, _) => round(to, f16::from_bits(x as u16).to_f64()),
         (Convert::FloatToHalf, _) => f16::from_f32(f32::from_bits(x as u32)).to_bits().into(),
     }

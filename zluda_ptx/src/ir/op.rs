@@ -142,7 +142,7 @@ pub enum Convert {
     /// Truncates and saturates; NaN gives 0.
     FloatToSigned,
     FloatToUnsigned,
-    /// Between `F32` and `F64`.
+    /// Between `F32` and `F64`. A NaN turns quiet, and keeps its sign and leading bits.
     FloatResize,
     /// From the binary16 in an `I32`'s low half, whose high half is zero, to `F32`.
     HalfToFloat,

@@ -1,6 +1,6 @@
 //! One copy of a routine: its variables and labels.
 
-use super::{recursion::Reentry, *};
+use super::{contraction::Contractions, recursion::Reentry, *};
 use syntax::{Local, Operand, StateSpace};
 
 const MAX_CALL_DEPTH: usize = 256;
@@ -15,6 +15,7 @@ pub struct Frame<'a> {
     /// The local memory in use before this frame.
     pub local_start: u64,
     labels: FxHashMap<usize, BlockId>,
+    pub contractions: Contractions,
     pub carry: Var,
     pub entry: BlockId,
     pub exit: BlockId,
@@ -69,6 +70,7 @@ impl<'a> Lowerer<'a> {
             local_offsets,
             local_start,
             labels: FxHashMap::default(),
+            contractions: Contractions::of(routine),
             carry: self.graph.vars.push(Type::Pred),
             entry: self.graph.new_block(),
             exit: self.graph.new_block(),
@@ -87,13 +89,11 @@ impl<'a> Lowerer<'a> {
             exit,
             ..
         } = self.frames[depth];
-        for local in routine.scopes.iter().flat_map(|scope| scope.names.values()) {
-            if let &Local::Label(index) = local {
-                self.frames[depth]
-                    .labels
-                    .entry(index)
-                    .or_insert_with(|| self.graph.new_block());
-            }
+        for index in routine.labels() {
+            self.frames[depth]
+                .labels
+                .entry(index)
+                .or_insert_with(|| self.graph.new_block());
         }
         self.graph.fall_into(entry);
         for index in 0..=routine.instructions.len() {

@@ -2,6 +2,7 @@
 //! and each call becomes a copy of the callee.
 
 mod call;
+mod contraction;
 mod frame;
 mod instructions;
 mod modifiers;

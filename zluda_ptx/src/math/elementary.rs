@@ -82,7 +82,8 @@ impl Polynomials {
 
     pub fn sine(self, x: Val<'_>, cosine: bool) -> Val<'_> {
         let turns = x * (1.0 / std::f64::consts::TAU);
-        let angle = turns - turns.unary(Unary::RoundEven);
+        // Adding zero keeps the sign of a zero angle.
+        let angle = turns - (turns.unary(Unary::RoundEven) + 0.0);
         let folded = match cosine {
             true => x.literal(0.25) - angle.abs(),
             false => angle.unless(

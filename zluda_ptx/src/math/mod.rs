@@ -75,9 +75,11 @@ pub fn is_tiny(x: Val<'_>) -> Val<'_> {
     x.abs().below(Layout::of(x.ty()).least_normal())
 }
 
-/// Makes a subnormal zero, keeping its sign.
+/// Makes a subnormal zero, keeping its sign. A NaN counts as computed.
 pub fn flush(x: Val<'_>) -> Val<'_> {
-    x.unless(is_tiny(x), x * 0.0)
+    x.abs()
+        .at_least(Layout::of(x.ty()).least_normal())
+        .select(x, x * 0.0)
 }
 
 /// Clamps to 0..=1, with NaN giving 0.

@@ -44,6 +44,11 @@ pub fn resize(x: Val<'_>, to: Type, rounding: Rounding) -> Val<'_> {
     )
 }
 
+/// Rounds the `F64` result of arithmetic on `F32`s.
+fn narrow(x: Val<'_>, rounding: Rounding) -> Val<'_> {
+    resize(x, Type::F32, rounding).unless(x.is_nan(), super::canonical_nan(x.builder))
+}
+
 pub fn from_integer(x: Val<'_>, signed: bool, to: Type, rounding: Rounding) -> Val<'_> {
     let (there, back, less) = match signed {
         true => (Convert::SignedToFloat, Convert::FloatToSigned, Compare::LtS),
@@ -96,7 +101,7 @@ pub fn subtract<'b>(x: Val<'b>, y: Val<'b>, rounding: Rounding) -> Val<'b> {
 pub fn multiply<'b>(x: Val<'b>, y: Val<'b>, rounding: Rounding) -> Val<'b> {
     match (rounding, x.ty()) {
         (Rounding::Nearest, _) => x * y,
-        (_, Type::F32) => resize(widen(x) * widen(y), Type::F32, rounding),
+        (_, Type::F32) => narrow(widen(x) * widen(y), rounding),
         _ => soft::multiply(x, y, rounding),
     }
 }
@@ -105,7 +110,7 @@ pub fn multiply<'b>(x: Val<'b>, y: Val<'b>, rounding: Rounding) -> Val<'b> {
 pub fn divide<'b>(x: Val<'b>, y: Val<'b>, rounding: Rounding) -> Val<'b> {
     match (rounding, x.ty()) {
         (Rounding::Nearest, _) => x / y,
-        (_, Type::F32) => resize(widen(x) / widen(y), Type::F32, rounding),
+        (_, Type::F32) => narrow(widen(x) / widen(y), rounding),
         _ => soft::divide(x, y, rounding),
     }
 }
@@ -113,7 +118,7 @@ pub fn divide<'b>(x: Val<'b>, y: Val<'b>, rounding: Rounding) -> Val<'b> {
 pub fn sqrt(x: Val<'_>, rounding: Rounding) -> Val<'_> {
     match (rounding, x.ty()) {
         (Rounding::Nearest, _) => x.unary(Unary::Sqrt),
-        (_, Type::F32) => resize(widen(x).unary(Unary::Sqrt), Type::F32, rounding),
+        (_, Type::F32) => narrow(widen(x).unary(Unary::Sqrt), rounding),
         _ => soft::sqrt(x, rounding),
     }
 }
@@ -126,11 +131,7 @@ pub fn fma<'b>(x: Val<'b>, y: Val<'b>, z: Val<'b>, rounding: Rounding) -> Val<'b
             let error = x.fma(y, z - nearest);
             step_float(nearest, error.above(0.0), error.below(0.0), rounding)
         }
-        (_, Type::F32) => resize(
-            add(widen(x) * widen(y), widen(z), rounding),
-            Type::F32,
-            rounding,
-        ),
+        (_, Type::F32) => narrow(add(widen(x) * widen(y), widen(z), rounding), rounding),
         _ => soft::fma(x, y, z, rounding),
     }
 }

@@ -29,6 +29,15 @@ impl Format {
         if self == Format::Half { 0x3c00 } else { 0x3f80 }
     }
 
+    pub fn least_rounding_to_normal(self) -> f64 {
+        let (exponent, precision) = if self == Format::Half {
+            (-14, 11)
+        } else {
+            (-126, 8)
+        };
+        power_of_two(exponent) - power_of_two(exponent - precision - 1)
+    }
+
     /// The one or two numbers in a value, low first.
     pub fn halves(ty: Scalar, value: Val<'_>) -> Vals<'_> {
         (0..i64::from(ty.bits() / 16))

@@ -206,6 +206,15 @@ impl<'a> Routine<'a> {
         &self.variables[self.return_count..][..self.param_count]
     }
 
+    /// The index of the instruction after each label.
+    pub fn labels(&self) -> impl Iterator<Item = usize> {
+        let locals = self.scopes.iter().flat_map(|scope| scope.names.values());
+        locals.filter_map(|local| match local {
+            Local::Label(index) => Some(*index),
+            _ => None,
+        })
+    }
+
     /// Looks a name up as an instruction sees it: labels anywhere in its scopes, variables only
     /// once declared.
     pub fn resolve(&self, name: &str, user: &Instruction) -> Option<Local<'a>> {

@@ -25,12 +25,16 @@ impl<'a> Parser<'a> {
         let at = self.at();
         let target = self.separated(Self::name)?.into_iter().find_map(|name| {
             let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
-            number.trim_end_matches(['a', 'f']).parse().ok()
+            number
+                .trim_end_matches(['a', 'f'])
+                .parse()
+                .ok()
+                .filter(|number| (10..200).contains(number))
         });
         if self.eat(".address_size") && !self.eat("64") {
             return Err(self.unexpected("an address size of 64"));
         }
-        target.ok_or_else(|| at.invalid("`.target` names no architecture"))
+        target.ok_or_else(|| at.invalid("`.target` names no known architecture"))
     }
 
     /// The next declaration of the unit, or `None` at its end.

@@ -78,7 +78,8 @@ impl<'a> Lowerer<'a> {
     fn float_operand(&mut self, conversion: &Conversion, x: Val<'a>) -> Val<'a> {
         match Format::of(conversion.from) {
             Some(format) => format.widen(x),
-            None => self.flush_if(conversion.flushes, x),
+            // NVIDIA ignores `.ftz` on the way to a 16-bit float.
+            None => self.flush_if(conversion.flushes && Format::of(conversion.to).is_none(), x),
         }
     }
 
@@ -104,13 +105,26 @@ impl<'a> Lowerer<'a> {
             let x = self.float_operand(conversion, x);
             rounded::resize(integral.map_or(x, |op| x.unary(op)), ty, first_rounding)
         };
-        value = self.flush_if(flushes && to == Scalar::F32 && !from.is_integer(), value);
+        if flushes && (to, from) == (Scalar::F32, Scalar::F64) {
+            value = self.scalable(flushes, [x], |[x]| rounded::resize(x, ty, rounding));
+            value = value.unless(x.is_nan(), x.resize_float(ty));
+        }
         if saturates {
             value = math::saturate(value);
         } else if relu {
             value = math::relu(value);
         }
-        format.map_or(value, |format| format.narrow(value, rounding))
+        let Some(format) = format else { return value };
+        let narrow = format.narrow(value, rounding);
+        if (to, from) != (Scalar::F16, Scalar::F64) {
+            return narrow;
+        }
+        // Only a double's NaN keeps its sign and leading bits.
+        let bits = x.bits().high();
+        narrow.unless(
+            value.is_nan(),
+            bits >> 16 & 0x8000 | bits >> 10 & 0x3ff | 0x7e00,
+        )
     }
 
     /// `cvt.pack`: two saturated integers, shifted into a third operand.

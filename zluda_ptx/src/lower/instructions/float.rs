@@ -38,6 +38,26 @@ impl<'a> Lowerer<'a> {
         flushed
     }
 
+    /// Computes a result that is proportional to `operands`, and with `flushes` makes it zero if
+    /// it is subnormal when rounded to full precision. That shows in twice the result.
+    pub(super) fn scalable<const N: usize>(
+        &mut self,
+        flushes: bool,
+        operands: [Val<'a>; N],
+        compute: impl Fn([Val<'a>; N]) -> Val<'a>,
+    ) -> Val<'a> {
+        let result = compute(operands);
+        if !flushes || result.ty() != Type::F32 {
+            return result;
+        }
+        let tiny = compute(operands.map(|x| x + x))
+            .abs()
+            .below(math::power_of_two(-125));
+        let flushed = result.unless(tiny, result * 0.0);
+        self.flushed.insert(flushed.value);
+        flushed
+    }
+
     pub(super) fn float_sources<const N: usize>(
         &mut self,
         ty: Scalar,
@@ -70,19 +90,30 @@ impl<'a> Lowerer<'a> {
         }
         let rounding = self.take().unwrap_or(Rounding::Nearest);
         let result = match opcode {
-            "add" | "sub" | "mul" | "div" | "copysign" => {
+            "add" | "sub" => {
                 let [x, y] = self.float_sources(ty, flushes)?;
-                match opcode {
-                    "add" => rounded::add(x, y, rounding),
-                    "sub" => rounded::subtract(x, y, rounding),
-                    "mul" => rounded::multiply(x, y, rounding),
-                    "div" => rounded::divide(x, y, rounding),
-                    _ => y.with_sign_of(x),
+                match self.fused_operands([x, y], |value| -value) {
+                    Some([x, y, z]) => self.scalable(flushes, [x, z], |[x, z]| x.fma(y, z)),
+                    None if opcode == "add" => self.flush_if(flushes, rounded::add(x, y, rounding)),
+                    None => self.flush_if(flushes, rounded::subtract(x, y, rounding)),
                 }
+            }
+            "mul" => {
+                let [x, y] = self.float_sources(ty, flushes)?;
+                self.keep_factors([x, y]);
+                self.scalable(flushes, [y], |[y]| rounded::multiply(x, y, rounding))
+            }
+            "div" => {
+                let [x, y] = self.float_sources(ty, flushes)?;
+                self.scalable(flushes, [x], |[x]| rounded::divide(x, y, rounding))
             }
             "fma" | "mad" => {
                 let [x, y, z] = self.float_sources(ty, flushes)?;
-                rounded::fma(x, y, z, rounding)
+                self.scalable(flushes, [x, z], |[x, z]| rounded::fma(x, y, z, rounding))
+            }
+            "copysign" => {
+                let [sign, size] = self.sources([ty; 2])?;
+                size.with_sign_of(sign)
             }
             "min" | "max" if self.instruction().operands.len() == 4 => {
                 let ([x, y, z], extreme) =
@@ -99,16 +130,15 @@ impl<'a> Lowerer<'a> {
                     "abs" => x.abs(),
                     "neg" => -x,
                     "sqrt" => rounded::sqrt(x, rounding),
-                    "rcp" => rounded::divide(x.literal(1.0), x, rounding),
+                    "rcp" => self.scalable(flushes, [x.literal(1.0)], |[one]| {
+                        rounded::divide(one, x, rounding)
+                    }),
                     "testp" => return self.classify(x),
                     _ => return self.unsupported(),
                 }
             }
         };
-        let result = self.flush_if(
-            flushes && !matches!(opcode, "abs" | "neg" | "min" | "max"),
-            result,
-        );
+
         let result = if self.flag("sat") {
             math::saturate(result)
         } else {

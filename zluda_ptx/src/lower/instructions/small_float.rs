@@ -12,16 +12,23 @@ impl<'a> Lowerer<'a> {
         let Some(format) = Format::of(ty) else {
             return self.unsupported();
         };
-        let opcode = self.instruction().opcode;
+        let mut opcode = self.instruction().opcode;
         self.take_any(&["rn", "approx"]);
         let (flushes, saturates, relu) = (self.flag("ftz"), self.flag("sat"), self.flag("relu"));
         let extreme = self.take_extreme(ty);
-        let sources: Vals = match opcode {
+        let mut sources: Vals = match opcode {
             "neg" | "abs" | "ex2" | "tanh" => self.sources([ty])?[..].into(),
             "add" | "sub" | "mul" | "min" | "max" => self.sources([ty; 2])?[..].into(),
             "fma" => self.sources([ty; 3])?[..].into(),
             _ => return self.unsupported(),
         };
+        if let [x, y] = sources[..] {
+            self.keep_factors([x, y]);
+            let signs = 0x8000_8000 >> (32 - ty.bits());
+            if let Some(fused) = self.fused_operands([x, y], |value| value ^ signs) {
+                (opcode, sources) = ("fma", fused[..].into());
+            }
+        }
         let result = format.each_half(ty, &sources, |halves| {
             let x: Vals = halves
                 .iter()
@@ -45,7 +52,10 @@ impl<'a> Lowerer<'a> {
             } else {
                 exact
             };
-            format.flush_if(flushes, format.narrow_nearest(limited))
+            // What would round to the least normal number at full precision is kept.
+            let tiny = limited.builder.pred(flushes)
+                & limited.abs().below(format.least_rounding_to_normal());
+            format.narrow_nearest(limited.unless(tiny, limited * 0.0))
         });
         self.result(ty, result)
     }
