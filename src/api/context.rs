@@ -85,6 +85,10 @@ pub fn cuCtxPopCurrent_v2(context: Out<CUcontext>) -> Result {
 
 /// Replaces the top of the stack, or pops it.
 pub fn cuCtxSetCurrent(context: Handle) -> Result {
+    // Libraries do this before each of their calls.
+    if ContextCell::with_current(|cell| Ok(cell.handle)) == Ok(context) {
+        return Ok(());
+    }
     let replacement = (!context.is_null())
         .then(|| ContextCell::find_to_push(context))
         .transpose()?;

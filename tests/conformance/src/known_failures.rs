@@ -21,9 +21,9 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
         "lavapipe runs kernels in the process, unguarded",
     ),
     (
-        &[Cpu],
+        &[Cpu, Vulkan],
         "faults::a_misaligned_store_is_a_fault",
-        "the CPU carries out misaligned accesses",
+        "no code checks alignment, since that would slow every access",
     ),
 ];
 

@@ -5,8 +5,15 @@ use super::{
     region::{Access, Cursor, Region, submit_abroad},
     staging,
 };
-use crate::{Result, context::ContextCell, stream::Stream};
-use std::{collections::VecDeque, sync::Arc};
+use crate::{Error, Result, context::ContextCell, stream::Stream};
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    thread,
+};
 use zluda_hal::{Command, Rows, Transfer};
 
 /// Up to this size, a caller that waits anyway is quicker to copy by itself than to wake a queue.
@@ -15,6 +22,9 @@ const SMALL_COPY: u64 = 256 << 10;
 const PIPELINE_BYTES: u64 = 4 << 20;
 /// How much a stream may have staged before asynchronous copies wait for it, as NVIDIA's do.
 const BACKLOG_BYTES: u64 = 64 << 20;
+/// Less than this is not worth starting a thread for.
+const BYTES_PER_THREAD: u64 = 4 << 20;
+const MOST_THREADS: u64 = 4;
 
 /// # Safety
 /// A surface that the driver does not know is memory of the program, readable or writable over the
@@ -49,16 +59,9 @@ pub unsafe fn copy(
     owners
         .iter()
         .try_for_each(|owner| stream.wait_for(owner.mark()?))?;
-    if copy.suits_the_caller(blocks) {
-        return copy.run_on_the_caller();
-    }
-    match (copy.to.access(stream), copy.from.access(stream)) {
-        (Access::Direct(to), Access::Direct(from)) => copy.run_directly(to, from)?,
-        _ => copy.run_staged(if blocks {
-            PIPELINE_BYTES
-        } else {
-            BACKLOG_BYTES
-        })?,
+    match copy.thread_count() {
+        1 => copy.run(blocks, PIPELINE_BYTES)?,
+        threads => copy.run_in_parts(blocks, threads)?,
     }
     owners
         .iter()
@@ -91,6 +94,69 @@ impl Copy<'_> {
         others
             .filter_map(|owner| ContextCell::find(owner.handle).ok()?.legacy_stream().ok())
             .collect()
+    }
+
+    /// One core cannot move pageable memory as fast as the bus or the memory can.
+    fn thread_count(&self) -> u64 {
+        let Extent {
+            bytes,
+            rows,
+            slices,
+        } = self.extent;
+        let has_one_pageable_end = self.to.kind().is_none() != self.from.kind().is_none();
+        if bytes < 2 * BYTES_PER_THREAD || rows > 1 || slices > 1 || !has_one_pageable_end {
+            return 1;
+        }
+        let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
+        (bytes / BYTES_PER_THREAD).min(cores).min(MOST_THREADS)
+    }
+
+    /// Gives a part of the one row to each of several threads, the caller among them.
+    fn run_in_parts(&self, blocks: bool, threads: u64) -> Result {
+        let (whole, next) = (self.extent.bytes, AtomicU64::new(0));
+        let size = whole
+            .div_ceil(threads)
+            .next_multiple_of(staging::CHUNK_SIZE);
+        let work = || {
+            let starts = std::iter::repeat_with(|| next.fetch_add(size, Relaxed));
+            starts
+                .take_while(|&start| start < whole)
+                .try_for_each(|start| {
+                    let (to, from) = (self.to.advanced(start), self.from.advanced(start));
+                    let extent = Extent::row(size.min(whole - start));
+                    Copy {
+                        to,
+                        from,
+                        extent,
+                        ..*self
+                    }
+                    .run(blocks, threads * PIPELINE_BYTES)
+                })
+        };
+        thread::scope(|scope| {
+            // If a thread cannot start, the others take its part.
+            let others: Vec<_> = (1..threads)
+                .flat_map(|_| thread::Builder::new().spawn_scoped(scope, work))
+                .collect();
+            work()?;
+            others
+                .into_iter()
+                .try_for_each(|other| other.join().unwrap_or(Err(Error::UNKNOWN)))
+        })
+    }
+
+    fn run(&self, blocks: bool, pipeline_bytes: u64) -> Result {
+        if self.suits_the_caller(blocks) {
+            return self.run_on_the_caller();
+        }
+        match (self.to.access(self.stream), self.from.access(self.stream)) {
+            (Access::Direct(to), Access::Direct(from)) => self.run_directly(to, from),
+            _ => self.run_staged(if blocks {
+                pipeline_bytes
+            } else {
+                BACKLOG_BYTES
+            }),
+        }
     }
 
     fn suits_the_caller(&self, blocks: bool) -> bool {

@@ -164,6 +164,18 @@ impl Region {
         })
     }
 
+    /// The region without its first bytes.
+    pub fn advanced(&self, bytes: u64) -> Self {
+        let surface = Surface {
+            address: self.surface.address + bytes,
+            ..self.surface
+        };
+        Self {
+            surface,
+            allocation: self.allocation.clone(),
+        }
+    }
+
     /// `None` for pageable memory.
     pub fn kind(&self) -> Option<Kind> {
         self.allocation.as_ref().map(|allocation| allocation.kind)

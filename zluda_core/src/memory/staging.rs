@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use zluda_hal::{Queue, Rows};
 
 /// Small enough to stay in the cache between the host's copy and the device's.
-const CHUNK_SIZE: u64 = 1 << 20;
+pub(super) const CHUNK_SIZE: u64 = 1 << 20;
 
 /// The buffers of one queue's copies, each with the count after which it is free.
 #[derive(Default)]

@@ -46,6 +46,21 @@ cases!(
         check_every_pair(LARGE, |to, from| cuMemcpyAsync(to, from, LARGE, stream));
     }
 
+    fn very_large_pageable_copies_make_a_round_trip() {
+        const LARGE: usize = (21 << 20) + 3;
+        let (bytes, memory, stream) = (pattern(LARGE), device_of(LARGE + 1), stream());
+        let expected = [&bytes[..], &[0]].concat();
+        ok(cuMemcpyHtoDAsync_v2(
+            memory,
+            address(&bytes[..]),
+            LARGE,
+            stream,
+        ));
+        holds(read::<u8>(memory, LARGE + 1) == expected);
+        write(memory + 1, &bytes);
+        holds(read::<u8>(memory + 1, LARGE) == bytes);
+    }
+
     fn directed_copies_make_a_round_trip() {
         let (bytes, first, second, back) = (pattern(SIZE), device(), device(), pageable());
         ok(cuMemcpyHtoD_v2(first, address(&bytes[..]), SIZE));
