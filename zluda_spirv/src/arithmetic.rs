@@ -48,7 +48,7 @@ fn unary(op: Unary, scalar: Scalar) -> Option<Op> {
     })
 }
 
-fn binary(op: Binary, scalar: Scalar) -> Option<Op> {
+pub fn binary(op: Binary, scalar: Scalar) -> Option<Op> {
     let logical = scalar == Scalar::Bool;
     Some(match op {
         Binary::Add => Op::IAdd,

@@ -15,6 +15,7 @@ pub enum Scalar {
 }
 
 pub const F32: Scalar = Scalar::Float(32);
+pub const F64: Scalar = Scalar::Float(64);
 pub const U32: Scalar = Scalar::Int(32);
 pub const U64: Scalar = Scalar::Int(64);
 

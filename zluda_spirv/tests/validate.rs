@@ -39,6 +39,8 @@ fn most() -> Features {
         strict_floats: true,
         flushing_fma: true,
         barriers_order_all: true,
+        rounds_doubles: true,
+        respects_zeros: true,
         fma_by_dot: true,
         maximal_reconvergence: true,
         subgroup_clock: true,

@@ -204,6 +204,8 @@ impl Adapter {
             fma_by_dot: strict_floats && details.is_nvidia(),
             flushing_fma: details.is_nvidia(),
             barriers_order_all: details.is_nvidia(),
+            rounds_doubles: true,
+            respects_zeros: true,
             maximal_reconvergence: enabled.reconvergence.shader_maximal_reconvergence != 0,
             subgroup_clock: enabled.clock.shader_subgroup_clock != 0,
             clock_nanoseconds: (enabled.clock.shader_device_clock != 0)

@@ -2,7 +2,7 @@
 
 use super::{Generator, Grid, Header};
 use crate::Unsupported;
-use crate::writer::{Scalar, U32, U64, Writer};
+use crate::writer::{F64, U32, U64, Writer};
 use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, Scope, StorageClass, Word};
 use std::mem::offset_of;
@@ -76,7 +76,6 @@ impl Generator<'_> {
     }
 
     fn nanoseconds(&self, out: &mut Writer) -> Result<Word, Unsupported> {
-        const F64: Scalar = Scalar::Float(64);
         let missing =
             Unsupported("the kernel reads a clock, and the device lacks shaderDeviceClock");
         let period = self.features.clock_nanoseconds.ok_or(missing)?;

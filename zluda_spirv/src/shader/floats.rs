@@ -1,12 +1,13 @@
 //! Keeps a driver's compiler to the arithmetic that the IR asks for.
 
 use super::{Generator, Header};
+use crate::arithmetic;
 use crate::emitter::{Emitter, Environment};
 use crate::folding::{Folding, Foldings};
 use crate::writer::{F32, Scalar, U32, Writer};
 use rspirv::spirv::{Capability, ExecutionMode, FPFastMathMode, GlslStd450Op as Glsl, Op, Word};
 use std::mem::offset_of;
-use zluda_ptx::ir::Value;
+use zluda_ptx::ir::{Binary, Value};
 
 impl Generator<'_> {
     pub(super) fn declare_float_modes(&self, out: &mut Writer, entry: Word) {
@@ -71,11 +72,34 @@ impl Generator<'_> {
         out.op(Op::Dot, F32, &vectors)
     }
 
-    /// The same 32 bits, of which the compiler knows nothing.
+    /// Writes arithmetic on a constant zero so that the compiler cannot take a short cut.
+    pub(super) fn hide_zeros(
+        &mut self,
+        code: &mut Emitter,
+        op: Binary,
+        args: &[Value],
+    ) -> Option<Word> {
+        let scalar = code.scalar(args[0]);
+        let opcode = arithmetic::binary(op, scalar)?;
+        let zero = args
+            .iter()
+            .position(|&arg| self.function.constant(arg) == Some(0))?;
+        let mut ids = code.ids(args);
+        ids[zero] = self.hide(&mut code.out, ids[zero], scalar);
+        let result = code.out.op(opcode, scalar, &ids);
+        self.keep_exact(&mut code.out, result);
+        Some(result)
+    }
+
+    /// The same value, of which the compiler knows nothing.
     pub(super) fn hide(&mut self, out: &mut Writer, value: Word, scalar: Scalar) -> Word {
-        let bits = out.cast(value, scalar, U32);
+        let integer = Scalar::Int(scalar.bits());
         let zero = self.pushed(out, offset_of!(Header, zero) as u32);
-        let hidden = out.op(Op::BitwiseXor, U32, &[bits, zero]);
-        out.cast(hidden, U32, scalar)
+        let operands = [
+            out.cast(value, scalar, integer),
+            out.cast(zero, U32, integer),
+        ];
+        let hidden = out.op(Op::BitwiseXor, integer, &operands);
+        out.cast(hidden, integer, scalar)
     }
 }

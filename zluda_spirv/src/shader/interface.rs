@@ -24,6 +24,10 @@ pub struct Features {
     /// A barrier for shared memory orders global memory too. NVIDIA's does, and when asked for both
     /// the driver adds a fence that slows some kernels by a third.
     pub barriers_order_all: bool,
+    /// Rounding an `F64` to a whole number is right. Lavapipe leaves those above 2^24 as they are.
+    pub rounds_doubles: bool,
+    /// Arithmetic on a constant zero is right. Lavapipe takes `0 / x` as 0 whatever `x` is.
+    pub respects_zeros: bool,
     pub maximal_reconvergence: bool,
     pub subgroup_clock: bool,
     /// The tick of the device-wide clock, if shaders can read it.

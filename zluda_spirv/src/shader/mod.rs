@@ -10,6 +10,7 @@ mod global;
 mod interface;
 mod local;
 mod params;
+mod rounding;
 mod shared;
 mod synchronization;
 
@@ -21,7 +22,7 @@ pub use interface::{
 use crate::Unsupported;
 use crate::emitter::{Emitter, Environment};
 use crate::folding::Foldings;
-use crate::writer::{Shape, Writer};
+use crate::writer::{F64, Shape, Writer};
 use rspirv::dr::Operand;
 use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
@@ -175,9 +176,18 @@ impl Environment for Generator<'_> {
     }
 
     fn shortcut(&mut self, code: &mut Emitter, instruction: &Instruction) -> Option<Word> {
-        self.features
-            .flushing_fma
-            .then(|| self.flush_natively(code, instruction))?
+        let (features, args) = (self.features, &instruction.args);
+        match instruction.op {
+            Op::Unary(op) if !features.rounds_doubles && code.scalar(args[0]) == F64 => {
+                let operand = code.id(args[0]);
+                self.round_double(&mut code.out, op, operand)
+            }
+            Op::Binary(op) if !features.respects_zeros && op.is_float() => {
+                self.hide_zeros(code, op, args)
+            }
+            _ if features.flushing_fma => self.flush_natively(code, instruction),
+            _ => None,
+        }
     }
 
     fn keep_exact(&mut self, out: &mut Writer, result: Word) {

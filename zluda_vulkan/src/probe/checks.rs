@@ -162,5 +162,11 @@ pub const ALL: &[Check] = checks! {
     features.flushing_fma, F32: flushed!(a, "raw:f32 = f_sub 0x800003:f32, flushed");
     features.flushing_fma, F32: flushed!(small, "low:f32 = f_sub flushed, 135.0:f32; raw:f32 = approx_exp2 low");
     features.flushing_fma, CLOSE: flushed!(a, "root:f32 = approx_sqrt flushed; raw:f32 = f_mul root, 1e20:f32");
+    features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; floor large";
+    features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; ceil large";
+    features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; trunc large";
+    features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; round_even large";
+    features.respects_zeros, F32: "f_div 0.0:f32, small";
+    features.respects_zeros, F64: "f_mul z, 0.0:f64";
     features.barriers_order_all, F32: ACROSS_BARRIERS;
 };
