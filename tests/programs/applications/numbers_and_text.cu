@@ -57,10 +57,10 @@ __global__ void parse_fields(double *values, const char *text, int length) {
     enum { sign, whole, fraction, done } state = sign;
     double value = 0, scale = 1;
     for (const char *p = text + i; state != done; p++) {
-        switch (*p) {
+        switch (*p >= '0' && *p <= '9' ? '0' : *p) {
             case '-': scale = state == sign ? -1 : NAN; break;
             case '.': state = fraction; break;
-            case '0' ... '9':
+            case '0':
                 value = value * 10 + (*p - '0');
                 state == fraction ? void(scale *= 10) : void(state = whole);
                 break;

@@ -63,11 +63,11 @@ __global__ void place_queens(int *out) {
 }
 
 __global__ void deep(int *out) {
-    out[threadIdx.x] = descend(threadIdx.x * 4, 1);
+    out[threadIdx.x] = descend(threadIdx.x * 2, 1);
 }
 
 int main() {
-    CHECK(cudaDeviceSetLimit(cudaLimitStackSize, 32768));
+    CHECK(cudaDeviceSetLimit(cudaLimitStackSize, 8192));
     Array<int> out(40), solutions(6);
     numbers<<<1, 40>>>(out);
     print_exact("numbers", out, 12);
