@@ -17,6 +17,8 @@ pub struct Target {
     pub warps: bool,
     /// `F32` arithmetic returns only NVIDIA's NaN, `0x7fffffff`.
     pub canonical_nans: bool,
+    /// `FlushedFma`.
+    pub flushed_fma: bool,
     /// `MulHighS` and `MulHighU` on `I64`.
     pub mul_high_64: bool,
     /// `HalfToFloat` and `FloatToHalf`.

@@ -139,7 +139,7 @@ pub fn rows(kinds: &[Kind]) -> Vec<[u64; 4]> {
                 0
             };
         }
-        if index >= systematic && index % 4 == 0 {
+        if index >= systematic && index.is_multiple_of(4) {
             make_cancel(kinds, &mut row, rng.u64(0..3));
         }
         row

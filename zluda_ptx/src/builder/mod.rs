@@ -311,7 +311,7 @@ fn is_cheap(statement: &Statement) -> bool {
             op,
             Convert::Bitcast | Convert::ZeroExtend | Convert::SignExtend | Convert::Low
         ),
-        Op::Compare(_) | Op::Select | Op::Fma | Op::Pack => true,
+        Op::Compare(_) | Op::Select | Op::Fma | Op::FlushedFma | Op::Pack => true,
         _ => false,
     }
 }

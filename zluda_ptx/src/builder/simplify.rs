@@ -15,6 +15,7 @@ pub fn simplify<'b>(b: &'b Builder, op: Op, args: &[Val<'b>], ty: Type) -> Optio
         (Op::Binary(op), &[x, y]) if !op.is_float() => binary(op, x, y),
         (Op::Compare(op), &[x, y]) if x.ty().is_int() => compare(op, x, y),
         (Op::Convert(op), &[x]) => convert(op, x, ty),
+        (Op::FlushedFma, &[x, y, z]) => flushed_fma([x, y, z]),
         (Op::Select, &[condition, x, y]) => select(condition, x, y),
         (Op::Pack, &[low, high]) if high.constant() == Some(0) => Some(low.wide()),
         (Op::Pack, &[low, high]) => {
@@ -127,6 +128,21 @@ fn convert(op: Convert, x: Val<'_>, to: Type) -> Option<Val<'_>> {
         (High, Op::Convert(ZeroExtend)) => x.builder.i32(0),
         _ => return None,
     })
+}
+
+/// Flushing twice is flushing once.
+fn flushed_fma(args: [Val<'_>; 3]) -> Option<Val<'_>> {
+    let only_flushes =
+        |args: &[Val]| args[1] == args[1].literal(1.0) && args[2] == args[2].literal(-0.0);
+    if only_flushes(&args) && args[0].made_by(Op::FlushedFma).is_some() {
+        return Some(args[0]);
+    }
+    let [x, y, z] = args.map(|arg| {
+        arg.made_by(Op::FlushedFma)
+            .filter(|inner| only_flushes(inner))
+            .map_or(arg, |inner| inner[0])
+    });
+    ([x, y, z] != args).then(|| x.flushed_fma(y, z))
 }
 
 fn select<'b>(condition: Val<'b>, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {

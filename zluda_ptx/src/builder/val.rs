@@ -170,6 +170,23 @@ impl<'b> Val<'b> {
         )
     }
 
+    pub fn flushed_fma(self, factor: impl Operand<'b>, addend: impl Operand<'b>) -> Self {
+        self.builder.op(
+            Op::FlushedFma,
+            &[self, factor.like(self), addend.like(self)],
+            Type::F32,
+        )
+    }
+
+    /// With `flushes`, an `F32` with subnormals made zero; any other value as it is.
+    pub fn flush_if(self, flushes: bool) -> Self {
+        if flushes && self.ty() == Type::F32 {
+            self.flushed_fma(1.0, -0.0)
+        } else {
+            self
+        }
+    }
+
     pub fn equals(self, other: impl Operand<'b>) -> Self {
         self.compare(
             if self.ty().is_float() {

@@ -19,6 +19,12 @@ pub fn evaluate(op: Op, from: Type, to: Type, args: &[u64]) -> Option<u64> {
             round(to, x.mul_add(y, z).into())
         }
         (Op::Fma, &[x, y, z]) => round(to, float(to, x).mul_add(float(to, y), float(to, z))),
+        (Op::FlushedFma, &[x, y, z]) => {
+            let operands = [x, y, z].map(|bits| f32::from_bits(bits as u32));
+            let [x, y, z] = operands.map(|x| if x.is_subnormal() { x * 0.0 } else { x });
+            let tiny = x.mul_add(y + y, z + z).abs() < 2.0 * f32::MIN_POSITIVE;
+            round(to, (x.mul_add(y, z) * if tiny { 0.0 } else { 1.0 }).into())
+        }
         (Op::Select, &[condition, x, y]) => [y, x][condition as usize],
         (Op::Pack, &[low, high]) => low | high << 32,
         _ => return None,

@@ -16,6 +16,10 @@ pub enum Op {
     Convert(Convert),
     /// `(a, b, c)`: `a * b + c`, rounded once.
     Fma,
+    /// `Fma` on `F32` that takes subnormal operands as zero, and likewise a result that is
+    /// subnormal after rounding to full precision. All of PTX's `.ftz` is written with it: a sum
+    /// has `b` = 1, a product has `c` = -0, and a plain flush has both.
+    FlushedFma,
     /// `(condition, if_true, if_false)`, of any type. Keeps bits.
     Select,
     /// `(low: I32, high: I32) -> I64`
@@ -289,7 +293,7 @@ impl Op {
     pub fn is_pure(self) -> bool {
         match self {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) => true,
-            Op::Fma | Op::Select | Op::Pack => true,
+            Op::Fma | Op::FlushedFma | Op::Select | Op::Pack => true,
             Op::Special(special) => !matches!(special, Special::Cycles | Special::Nanoseconds),
             Op::Load(access) => access.sharing == Sharing::ReadOnly,
             _ => false,

@@ -102,7 +102,6 @@ impl Program<'_, '_> {
             at: routine.at,
             modifiers: Vec::new(),
             lowered: 0,
-            flushed: FxHashSet::default(),
             params: Layout {
                 size: self.signature.params_size.into(),
                 alignment: 1,
@@ -161,8 +160,6 @@ struct Lowerer<'a> {
     /// Those of the instruction that nothing has understood yet.
     modifiers: Vec<&'a str>,
     lowered: usize,
-    /// Floats known not to be subnormal.
-    flushed: FxHashSet<Value>,
 
     params: Layout,
     hidden: Vec<(Hidden, u32)>,

@@ -82,8 +82,7 @@ impl Polynomials {
 
     pub fn sine(self, x: Val<'_>, cosine: bool) -> Val<'_> {
         let turns = x * (1.0 / std::f64::consts::TAU);
-        // Adding zero keeps the sign of a zero angle.
-        let angle = turns - (turns.unary(Unary::RoundEven) + 0.0);
+        let angle = turns - turns.unary(Unary::RoundEven);
         let folded = match cosine {
             true => x.literal(0.25) - angle.abs(),
             false => angle.unless(
@@ -91,7 +90,11 @@ impl Polynomials {
                 x.literal(0.5).with_sign_of(angle) - angle,
             ),
         };
-        self.at(folded * folded, &SINE) * folded
+        // A tiny angle would underflow on its way to turns.
+        (self.at(folded * folded, &SINE) * folded).unless(
+            x.builder.pred(!cosine) & x.abs().below(power_of_two(-12)),
+            x,
+        )
     }
 }
 

@@ -75,11 +75,14 @@ pub fn is_tiny(x: Val<'_>) -> Val<'_> {
     x.abs().below(Layout::of(x.ty()).least_normal())
 }
 
-/// Makes a subnormal zero, keeping its sign. A NaN counts as computed.
-pub fn flush(x: Val<'_>) -> Val<'_> {
-    x.abs()
-        .at_least(Layout::of(x.ty()).least_normal())
-        .select(x, x * 0.0)
+/// Computes an `F32` that is proportional to `operands`, and makes it zero if it is subnormal
+/// when rounded to full precision. That shows in twice the result.
+pub fn flush_rounded<'b, const N: usize>(
+    operands: [Val<'b>; N],
+    compute: impl Fn([Val<'b>; N]) -> Val<'b>,
+) -> Val<'b> {
+    let (result, doubled) = (compute(operands), compute(operands.map(|x| x + x)));
+    result.unless(doubled.abs().below(power_of_two(-125)), result * 0.0)
 }
 
 /// Clamps to 0..=1, with NaN giving 0.

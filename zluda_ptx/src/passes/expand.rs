@@ -49,15 +49,14 @@ pub fn atomics(function: Function, target: &Target) -> Function {
         } {
             return None;
         }
-        let flush = |x| {
-            if ty == Type::F32 && space == Space::Global {
-                math::flush(x)
-            } else {
-                x
-            }
-        };
+
         let old = args[0].update_atomically(space, scope, ty.as_int(), |old| {
-            let sum = flush(flush(old.float()) + flush(args[1]));
+            let flushes = ty == Type::F32 && space == Space::Global;
+            let sum = if flushes {
+                old.float().flushed_fma(1.0, args[1])
+            } else {
+                old.float() + args[1]
+            };
             if ty == Type::F32 {
                 sum.unless(sum.is_nan(), math::canonical_nan(sum.builder))
             } else {

@@ -5,6 +5,7 @@ mod dataflow;
 mod dead_code;
 mod expand;
 mod float_merges;
+mod flushing;
 mod lockstep;
 mod nans;
 mod narrow_accesses;
@@ -34,7 +35,7 @@ pub fn tidy(mut function: Function, aliases: &FxHashMap<Value, Value>) -> Functi
 }
 
 pub fn specialize(function: &Function, target: &Target) -> Function {
-    let passes: [&dyn Fn(Function) -> Function; 11] = [
+    let passes: [&dyn Fn(Function) -> Function; 12] = [
         &|function| expand::block_size(function, target),
         &|function| nans::canonicalize(function, target),
         &|function| narrow_accesses::widen(function, target),
@@ -42,6 +43,7 @@ pub fn specialize(function: &Function, target: &Target) -> Function {
         &|function| lockstep::converge(function, target),
         &|function| warps::emulate(function, target),
         &|function| expand::block_size(function, target),
+        &|function| flushing::expand(function, target),
         &|function| expand::floats(function, target),
         &|function| expand::conversions(function, target),
         &|function| expand::functions(function, target),

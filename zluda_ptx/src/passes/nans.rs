@@ -59,9 +59,11 @@ pub fn canonicalize(function: Function, target: &Target) -> Function {
         }
         Flow::Instruction(instruction) => match instruction.op {
             Op::Convert(Convert::SignedToFloat | Convert::UnsignedToFloat) => Nan::Harmless,
-            Op::Convert(Convert::HalfToFloat) | Op::Unary(_) | Op::Binary(_) | Op::Fma => {
-                Nan::Computed
-            }
+            Op::Convert(Convert::HalfToFloat)
+            | Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Fma
+            | Op::FlushedFma => Nan::Computed,
             _ => Nan::Exact,
         },
     });

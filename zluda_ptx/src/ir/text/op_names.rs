@@ -3,7 +3,8 @@
 use crate::ir::{Access, Op, Sharing, Special};
 use std::{fmt, str::FromStr};
 
-const PLAIN: [(&str, Op); 10] = [
+const PLAIN: [(&str, Op); 11] = [
+    ("flushed_fma", Op::FlushedFma),
     ("fma", Op::Fma),
     ("select", Op::Select),
     ("pack", Op::Pack),

@@ -57,13 +57,13 @@ impl<'a> Lowerer<'a> {
                 .sources([ty; 2])
                 .map(|[x, y]| (x, y, Binary::And, self.b.pred(true)))?,
         };
-        let mut numbers = |value: Val<'a>| -> Vals<'a> {
+        let numbers = |value: Val<'a>| -> Vals<'a> {
             match Format::of(ty) {
                 Some(format) => Format::halves(ty, value)
                     .into_iter()
                     .map(|half| format.widen(format.flush_if(flushes, half)))
                     .collect(),
-                None => [self.flush_if(flushes, value)][..].into(),
+                None => [value.flush_if(flushes)][..].into(),
             }
         };
         let pairs = numbers(x).into_iter().zip(numbers(y));
@@ -113,7 +113,7 @@ impl<'a> Lowerer<'a> {
             Scalar::S32 => condition.at_least(0),
             Scalar::F32 => {
                 let flushes = self.flag("ftz");
-                self.flush_if(flushes, condition).at_least(0.0)
+                condition.flush_if(flushes).at_least(0.0)
             }
             _ => return self.invalid("expected `.s32` or `.f32`"),
         };

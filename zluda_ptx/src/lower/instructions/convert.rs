@@ -79,7 +79,7 @@ impl<'a> Lowerer<'a> {
         match Format::of(conversion.from) {
             Some(format) => format.widen(x),
             // NVIDIA ignores `.ftz` on the way to a 16-bit float.
-            None => self.flush_if(conversion.flushes && Format::of(conversion.to).is_none(), x),
+            None => x.flush_if(conversion.flushes && Format::of(conversion.to).is_none()),
         }
     }
 
@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
             rounded::resize(integral.map_or(x, |op| x.unary(op)), ty, first_rounding)
         };
         if flushes && (to, from) == (Scalar::F32, Scalar::F64) {
-            value = self.scalable(flushes, [x], |[x]| rounded::resize(x, ty, rounding));
+            value = math::flush_rounded([x], |[x]| rounded::resize(x, ty, rounding));
             value = value.unless(x.is_nan(), x.resize_float(ty));
         }
         if saturates {

@@ -27,45 +27,65 @@ impl Extreme {
     }
 }
 
-impl<'a> Lowerer<'a> {
-    /// With `flushes`, an `F32` with subnormals made zero; any other value as it is.
-    pub(super) fn flush_if(&mut self, flushes: bool, value: Val<'a>) -> Val<'a> {
-        if !flushes || value.ty() != Type::F32 || self.flushed.contains(&value.value) {
-            return value;
-        }
-        let flushed = math::flush(value);
-        self.flushed.insert(flushed.value);
-        flushed
+/// How an instruction rounds and flushes. Its operands have been flushed already.
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub rounding: Rounding,
+    pub flushes: bool,
+}
+
+impl Mode {
+    fn has_primitive(self) -> bool {
+        self.flushes && self.rounding == Rounding::Nearest
     }
 
-    /// Computes a result that is proportional to `operands`, and with `flushes` makes it zero if
-    /// it is subnormal when rounded to full precision. That shows in twice the result.
-    pub(super) fn scalable<const N: usize>(
-        &mut self,
-        flushes: bool,
+    /// Computes a result that is proportional to `operands`.
+    fn apply<'a, const N: usize>(
+        self,
         operands: [Val<'a>; N],
         compute: impl Fn([Val<'a>; N]) -> Val<'a>,
     ) -> Val<'a> {
-        let result = compute(operands);
-        if !flushes || result.ty() != Type::F32 {
-            return result;
+        if self.flushes {
+            math::flush_rounded(operands, compute)
+        } else {
+            compute(operands)
         }
-        let tiny = compute(operands.map(|x| x + x))
-            .abs()
-            .below(math::power_of_two(-125));
-        let flushed = result.unless(tiny, result * 0.0);
-        self.flushed.insert(flushed.value);
-        flushed
     }
 
+    fn sum<'a>(self, x: Val<'a>, y: Val<'a>, subtracts: bool) -> Val<'a> {
+        match (self.has_primitive(), subtracts) {
+            (true, _) => x.flushed_fma(1.0, if subtracts { -y } else { y }),
+            (false, false) => rounded::add(x, y, self.rounding).flush_if(self.flushes),
+            (false, true) => rounded::subtract(x, y, self.rounding).flush_if(self.flushes),
+        }
+    }
+
+    pub fn product<'a>(self, x: Val<'a>, y: Val<'a>) -> Val<'a> {
+        if self.has_primitive() {
+            return x.flushed_fma(y, -0.0);
+        }
+        self.apply([y], |[y]| rounded::multiply(x, y, self.rounding))
+    }
+
+    fn quotient<'a>(self, x: Val<'a>, y: Val<'a>) -> Val<'a> {
+        self.apply([x], |[x]| rounded::divide(x, y, self.rounding))
+    }
+
+    fn fma<'a>(self, x: Val<'a>, y: Val<'a>, z: Val<'a>) -> Val<'a> {
+        if self.has_primitive() {
+            return x.flushed_fma(y, z);
+        }
+        self.apply([y, z], |[y, z]| rounded::fma(x, y, z, self.rounding))
+    }
+}
+
+impl<'a> Lowerer<'a> {
     pub(super) fn float_sources<const N: usize>(
         &mut self,
         ty: Scalar,
         flushes: bool,
     ) -> Result<[Val<'a>; N]> {
-        Ok(self
-            .sources([ty; N])?
-            .map(|value| self.flush_if(flushes, value)))
+        Ok(self.sources([ty; N])?.map(|value| value.flush_if(flushes)))
     }
 
     pub(super) fn take_extreme(&mut self, ty: Scalar) -> Extreme {
@@ -89,27 +109,30 @@ impl<'a> Lowerer<'a> {
             return self.approximate(ty, flushes, precision == "full");
         }
         let rounding = self.take().unwrap_or(Rounding::Nearest);
+        let mode = Mode {
+            rounding,
+            flushes: flushes && ty == Scalar::F32,
+        };
         let result = match opcode {
             "add" | "sub" => {
                 let [x, y] = self.float_sources(ty, flushes)?;
                 match self.fused_operands([x, y], |value| -value) {
-                    Some([x, y, z]) => self.scalable(flushes, [x, z], |[x, z]| x.fma(y, z)),
-                    None if opcode == "add" => self.flush_if(flushes, rounded::add(x, y, rounding)),
-                    None => self.flush_if(flushes, rounded::subtract(x, y, rounding)),
+                    Some([x, y, z]) => mode.fma(x, y, z),
+                    None => mode.sum(x, y, opcode == "sub"),
                 }
             }
             "mul" => {
                 let [x, y] = self.float_sources(ty, flushes)?;
                 self.keep_factors([x, y]);
-                self.scalable(flushes, [y], |[y]| rounded::multiply(x, y, rounding))
+                mode.product(x, y)
             }
             "div" => {
                 let [x, y] = self.float_sources(ty, flushes)?;
-                self.scalable(flushes, [x], |[x]| rounded::divide(x, y, rounding))
+                mode.quotient(x, y)
             }
             "fma" | "mad" => {
                 let [x, y, z] = self.float_sources(ty, flushes)?;
-                self.scalable(flushes, [x, z], |[x, z]| rounded::fma(x, y, z, rounding))
+                mode.fma(x, y, z)
             }
             "copysign" => {
                 let [sign, size] = self.sources([ty; 2])?;
@@ -130,9 +153,7 @@ impl<'a> Lowerer<'a> {
                     "abs" => x.abs(),
                     "neg" => -x,
                     "sqrt" => rounded::sqrt(x, rounding),
-                    "rcp" => self.scalable(flushes, [x.literal(1.0)], |[one]| {
-                        rounded::divide(one, x, rounding)
-                    }),
+                    "rcp" => mode.quotient(x.literal(1.0), x),
                     "testp" => return self.classify(x),
                     _ => return self.unsupported(),
                 }

@@ -1,8 +1,8 @@
 //! The `.approx` and `.full` instructions. The primitives need not keep subnormals, so without
 //! `.ftz` operands are scaled into the normal range.
 
-use super::*;
-use crate::math::{self, power_of_two};
+use super::{float::Mode, *};
+use crate::math::{self, Rounding, power_of_two};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn approximate(
@@ -31,7 +31,7 @@ impl<'a> Lowerer<'a> {
         let Some(result) = result else {
             return self.unsupported();
         };
-        let result = self.flush_if(flushes && matches!(opcode, "div" | "rcp" | "ex2"), result);
+        let result = result.flush_if(flushes && matches!(opcode, "div" | "rcp" | "ex2"));
         self.result(ty, result)
     }
 }
@@ -87,7 +87,16 @@ fn quotient<'a>(x: Val<'a>, y: Val<'a>, flushes: bool, full_range: bool) -> Val<
         )
     };
     let inverse = scale(y).unary(Unary::ApproxRcp);
-    scale(x) * inverse.unless(b.pred(!full_range) & huge, y.literal(0.0).with_sign_of(y))
+    // With `flushes`, the product drops a subnormal inverse by itself.
+    let inverse = inverse.unless(
+        b.pred(!full_range && !flushes) & huge,
+        y.literal(0.0).with_sign_of(y),
+    );
+    Mode {
+        rounding: Rounding::Nearest,
+        flushes,
+    }
+    .product(scale(x), inverse)
 }
 
 fn inverse_root(x: Val<'_>) -> Val<'_> {
