@@ -18,7 +18,7 @@ use zluda_ptx::ir::{Binary, Instruction, Loop, Op, Space, Statement, Unary, Valu
 const ROUNDS: f64 = 12.0;
 const SCALAR: f64 = 0.25;
 const VECTOR: f64 = 0.35;
-const LOAD: f64 = 0.5;
+const LOAD: f64 = 0.3;
 /// How many waiting operations the CPU holds.
 const LOOKAHEAD: f64 = 100.0;
 /// An access that goes lane by lane, per lane.

@@ -32,6 +32,9 @@ pub const ENTRY: &str = "blocks";
 pub const PASSES: &str = "function(mem2reg,early-cse<memssa>,simplifycfg,\
                           loop-mssa(licm),early-cse<memssa>,adce,loop(loop-deletion),sink,simplifycfg)";
 
+/// LLVM takes 20 to 30 µs a line, so a longer kernel gives up fast paths, outermost first.
+const LINE_BUDGET: usize = 12_000;
+
 const WARP_SIZE: u32 = 32;
 
 /// The block sizes that code is for.
@@ -100,10 +103,20 @@ pub struct Generated {
 
 /// `function` is specialised for `options.target()`.
 pub fn generate(mut function: Function, options: Options) -> Generated {
-    schedule::schedule(&mut function, options.isa);
-    let layout = choose_layout(&function, options);
+    let is_crowded = schedule::schedule(&mut function, options.isa);
+    let max_pieces = match emit::size_of_code(&function.body) {
+        ..1000 if !is_crowded => 4,
+        ..2500 if !is_crowded => 2,
+        _ => 1,
+    };
+    let layout = choose_layout(&function, options, max_pieces);
     tracing::debug!("{:?} runs in gangs of {}", options.block, layout.width);
-    emit::emit(&layout, &Shapes::new(&layout), options)
+    let shapes = Shapes::new(&layout);
+    let emit = |hot_depth| emit::emit(&layout, &shapes, options, hot_depth);
+    let mut attempts = [0, 1, 2].into_iter().map(emit);
+    attempts
+        .find(|it| it.text.lines().count() <= LINE_BUDGET)
+        .unwrap_or_else(|| emit(u32::MAX))
 }
 
 /// Whether a thread can learn from the operation what other blocks are doing.
@@ -117,7 +130,8 @@ pub fn observes_other_blocks(op: Op, has_used_result: bool) -> bool {
     }
 }
 
-fn choose_layout(function: &Function, options: Options) -> Layout {
+/// A gang is at most `max_pieces` registers wide, unless it has to be a warp.
+fn choose_layout(function: &Function, options: Options, max_pieces: u32) -> Layout {
     let Options { isa, block, .. } = options;
     let needs_warps = function.contains(Op::needs_whole_warp);
     let widths = match options.width {
@@ -127,7 +141,7 @@ fn choose_layout(function: &Function, options: Options) -> Layout {
         None if block == Block::Any => vec![isa.lanes()],
         None => (0..7)
             .map(|power| 1 << power)
-            .filter(|&w| w != 2 && w <= 4 * isa.lanes())
+            .filter(|&w| w != 2 && w <= max_pieces * isa.lanes())
             .collect(),
     };
     let paddings = |width| match block {

@@ -10,15 +10,23 @@ use zluda_ptx::ir::{Function, Instruction, Loop, Op, Source, Statement, Value, V
 /// The most statements that a loop may be unrolled to.
 const UNROLLED_SIZE: usize = 1000;
 
-pub fn schedule(function: &mut Function, isa: Isa) {
+/// Says whether anything moved. The new order suits gangs as wide as one register.
+pub fn schedule(function: &mut Function, isa: Isa) -> bool {
     let mut body = std::mem::take(&mut function.body);
-    Scheduler { function, isa }.statements(&mut body);
-    function.body = body;
+    let mut scheduler = Scheduler {
+        function,
+        isa,
+        has_moved: false,
+    };
+    scheduler.statements(&mut body);
+    scheduler.function.body = body;
+    scheduler.has_moved
 }
 
 struct Scheduler<'a> {
     function: &'a mut Function,
     isa: Isa,
+    has_moved: bool,
 }
 
 /// An instruction that may trade places with any other such, if neither needs the other's result.
@@ -50,9 +58,12 @@ impl Scheduler<'_> {
         }
         for run in statements.split_mut(|statement| movable(statement).is_none()) {
             let deep = depth_first(run);
-            if 4 * self.traffic(deep.iter().copied()) < 3 * self.traffic(&*run) {
+            if 4 * (self.traffic(deep.iter().copied()) + self.isa.registers())
+                < 3 * self.traffic(&*run)
+            {
                 let deep: Vec<_> = deep.into_iter().cloned().collect();
                 run.clone_from_slice(&deep);
+                self.has_moved = true;
             }
         }
     }

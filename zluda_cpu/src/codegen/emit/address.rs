@@ -203,13 +203,13 @@ impl Emitter<'_> {
                 let offset = interleave(this, offset);
                 this.b.binary("add", offset, lane)
             });
-            // Threads often use the same index, even where it depends on their data.
+
             (
                 start,
                 Lanes::Indexed(Indices {
                     pieces,
                     scale: 1,
-                    is_regular: true,
+                    is_regular: self.shapes.of(address).is_regular(),
                 }),
             )
         };

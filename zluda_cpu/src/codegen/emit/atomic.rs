@@ -75,7 +75,7 @@ impl Emitter<'_> {
             let olds = self.buffer(update.ty);
             let is_short = update.monoid().is_some()
                 && (!update.is_global || self.ledger.is_some())
-                && !self.is_cold;
+                && !self.is_cold();
             self.for_each_lane(&inputs, is_short, |this, lane, inputs| {
                 let address = this.b.index(place.base, inputs[0], indices.scale.into());
                 let old = this.update_once(update, address, &inputs[1..]);

@@ -71,7 +71,7 @@ impl Emitter<'_> {
         let settled = verdict.map(|verdict| if side { verdict.all } else { verdict.none });
         let is_useful = match settled {
             Some(test) => test.constant() != Some(0),
-            None => suffers_from_masks(&arm.body),
+            None => self.shapes.of(branch.condition).is_regular() && suffers_from_masks(&arm.body),
         };
         if !is_useful || !self.affords_unmasked(&arm.body) {
             return self.shortcuts(branch, others);
@@ -96,15 +96,38 @@ impl Emitter<'_> {
             test,
             odds,
             |this| this.arm(branch, arm),
-            |this| this.chilled(is_edge, |this| this.shortcuts(branch, others)),
+            |this| this.seldom(is_edge, |this| this.shortcuts(branch, others)),
         )
     }
 
     fn both_arms(&mut self, branch: &If) -> Parts {
         let condition = self.vector(branch.condition);
         let opposite = self.invert(&condition);
-        let from_then = self.masked_arm(branch, &branch.then, &condition);
-        let from_otherwise = self.masked_arm(branch, &branch.otherwise, &opposite);
+        let (heavy, light, lanes) = match [&branch.then, &branch.otherwise].map(can_speculate) {
+            [false, true] => (&branch.then, &branch.otherwise, &condition),
+            [true, false] => (&branch.otherwise, &branch.then, &opposite),
+            _ => {
+                let from_then = self.masked_arm(branch, &branch.then, &condition);
+                let from_otherwise = self.masked_arm(branch, &branch.otherwise, &opposite);
+                return self.merge_arms(branch, &condition, [from_then, from_otherwise]);
+            }
+        };
+        // When no lane takes the heavy arm, nothing needs merging.
+        let from_light = self.scoped(|this| this.arm(branch, light));
+        let merge = |this: &mut Self, from_heavy| {
+            let mut yields = [from_heavy, from_light.clone()];
+            yields.rotate_left(usize::from(std::ptr::eq(light, &branch.then)));
+            this.merge_arms(branch, &condition, yields)
+        };
+        self.if_any(branch, heavy, lanes, merge, from_light.clone())
+    }
+
+    fn merge_arms(
+        &mut self,
+        branch: &If,
+        condition: &[Operand],
+        [from_then, from_otherwise]: [Parts; 2],
+    ) -> Parts {
         let mut merged = Parts::new();
         for (at, &result) in branch.results.iter().enumerate() {
             let own = merged.len()..merged.len() + self.blank(result).len();
@@ -114,7 +137,7 @@ impl Emitter<'_> {
                     (a, b) if a == b => self.conform(a, result),
                     (_, b) if self.shapes.is_undefined(b) => yes.to_vec(),
                     (a, _) if self.shapes.is_undefined(a) => no.to_vec(),
-                    _ => self.blend(&condition, yes, no),
+                    _ => self.blend(condition, yes, no),
                 },
             );
         }
@@ -125,22 +148,35 @@ impl Emitter<'_> {
         if can_speculate(arm) {
             return self.scoped(|this| this.arm(branch, arm));
         }
-        let mask = self.restrict(condition);
+        let blanks = branch
+            .results
+            .iter()
+            .flat_map(|&it| self.blank(it))
+            .collect();
+        self.if_any(branch, arm, condition, |_, yields| yields, blanks)
+    }
+
+    /// Runs the arm for those of `lanes` that are active, and gives `skipped` if there are none.
+    fn if_any(
+        &mut self,
+        branch: &If,
+        arm: &Arm,
+        lanes: &[Operand],
+        finish: impl FnOnce(&mut Self, Parts) -> Parts,
+        skipped: Parts,
+    ) -> Parts {
+        let mask = self.restrict(lanes);
         let is_taken = self.any(&mask);
         let odds = if traps(&arm.body) {
             Odds::Unlikely
         } else {
             Odds::Unknown
         };
-        let run = |this: &mut Self| this.under(Some(mask), |this| this.arm(branch, arm));
-        let skip = |this: &mut Self| {
-            branch
-                .results
-                .iter()
-                .flat_map(|&it| this.blank(it))
-                .collect()
+        let run = |this: &mut Self| {
+            let yields = this.under(Some(mask), |this| this.arm(branch, arm));
+            finish(this, yields)
         };
-        self.either(is_taken, odds, run, skip)
+        self.either(is_taken, odds, run, |_| skipped)
     }
 
     pub(super) fn repetition(&mut self, repeated: &Loop) {
@@ -152,6 +188,7 @@ impl Emitter<'_> {
                 Round { again, next, out }
             })
         } else if self.mask.is_none()
+            && self.shapes.of(repeated.repeat).is_regular()
             && suffers_from_masks(&repeated.body)
             && self.affords_unmasked(&repeated.body)
         {
@@ -198,7 +235,7 @@ impl Emitter<'_> {
         let (staying, results) = rest.split_at(self.pieces());
         let any_stays = self.any(staying);
         let carry_on = |this: &mut Self| {
-            this.chilled(is_last_round, |this| {
+            this.seldom(is_last_round, |this| {
                 this.masked_rounds(repeated, params, staying, results)
             })
         };

@@ -161,6 +161,15 @@ impl Emitter<'_> {
         })
     }
 
+    /// The test for a version without masks, which cold code goes without.
+    fn is_full(&mut self, mask: &[Operand]) -> Operand {
+        if self.is_cold() {
+            Type::I1.constant(0)
+        } else {
+            self.all(mask)
+        }
+    }
+
     pub(super) fn load_fixed(
         &mut self,
         place: &Place,
@@ -184,16 +193,18 @@ impl Emitter<'_> {
                     .intrinsic(&format!("masked.load.{}.p0", ty.mangled()), ty, &args)
             });
         }
-        let is_full = self.all(&mask);
+        let is_full = self.is_full(&mask);
         let whole = |this: &mut Self| this.load_all_lanes(place, offsets, elements);
         self.either(is_full, Odds::Unknown, whole, |this| {
-            let indices = this.indices(&place.lanes);
-            this.gather(place.base, &indices, elements)
+            this.gather(place, elements)
         })
     }
 
     fn load_all_lanes(&mut self, place: &Place, offsets: &Offsets, elements: Elements) -> Parts {
         let windows = self.windows(place, offsets, elements);
+        if windows.is_none() && self.is_cold() && self.piece > 1 {
+            return self.gather(place, elements);
+        }
         let mut pieces = Vec::new();
         for windows in windows.unwrap_or_else(|| self.separate_windows(offsets, elements)) {
             let load = |&start: &i64| {
@@ -221,6 +232,9 @@ impl Emitter<'_> {
         let shared = self
             .windows(place, offsets, elements)
             .filter(|all| all.iter().all(is_usable));
+        if shared.is_none() && self.is_cold() && self.piece > 1 {
+            return self.scatter(place, elements, data);
+        }
         let is_safe_when_masked = can_merge && shared.is_some();
         let windows = shared.unwrap_or_else(|| self.separate_windows(offsets, elements));
         let write = |this: &mut Self| {
@@ -237,7 +251,8 @@ impl Emitter<'_> {
         // Before AVX-512, a masked store costs many times a plain one on some CPUs.
         let is_full = match addresses {
             Some(_) if self.options.isa == Isa::Avx512 => Type::I1.constant(0),
-            _ => self.all(&mask),
+            Some(_) => self.all(&mask),
+            None => self.is_full(&mask),
         };
         self.fork(
             is_full,
@@ -245,8 +260,7 @@ impl Emitter<'_> {
             |this| this.under(None, write),
             |this| {
                 let Some(addresses) = addresses else {
-                    let indices = this.indices(&place.lanes);
-                    return this.scatter(place.base, &indices, elements, data);
+                    return this.scatter(place, elements, data);
                 };
                 for ((&piece, address), mask) in data.iter().zip(addresses).zip(mask) {
                     let args = [piece, address, Type::I32.constant(1), this.bools(mask)];

@@ -33,12 +33,11 @@ impl Emitter<'_> {
         result
     }
 
-    /// For code that seldom runs, if `is_cold`.
-    pub(super) fn chilled<T>(&mut self, is_cold: bool, write: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.is_cold;
-        self.is_cold |= is_cold;
+    pub(super) fn seldom<T>(&mut self, is_rare: bool, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_rare;
+        self.is_rare |= is_rare;
         let result = write(self);
-        self.is_cold = outer;
+        self.is_rare = outer;
         result
     }
 

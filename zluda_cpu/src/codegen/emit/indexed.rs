@@ -14,7 +14,7 @@ impl Emitter<'_> {
     /// place that holds then.
     fn probe(&mut self, place: &Place, indices: &Indices, stride: i64) -> (Operand, Place) {
         let (scale, width) = (i64::from(indices.scale), self.layout.width);
-        if self.is_cold || !indices.is_regular || stride % scale != 0 {
+        if self.is_cold() || !indices.is_regular || stride % scale != 0 {
             return (Type::I1.constant(0), place.clone());
         }
         let step = (stride / scale) as u64;
@@ -61,7 +61,7 @@ impl Emitter<'_> {
                     by_element(&vec![pieces; this.pieces()])
                 };
                 this.either(is_uniform, Odds::Unknown, broadcast, |this| {
-                    this.gather(place.base, indices, elements)
+                    this.gather(place, elements)
                 })
             },
         )
@@ -75,7 +75,7 @@ impl Emitter<'_> {
         data: &[Operand],
     ) {
         let (is_consecutive, run) = self.probe(place, indices, elements.total_size());
-        let scatter = |this: &mut Self| this.scatter(place.base, indices, elements, data);
+        let scatter = |this: &mut Self| this.scatter(place, elements, data);
         self.fork(
             is_consecutive,
             Odds::Unknown,
@@ -84,11 +84,17 @@ impl Emitter<'_> {
         );
     }
 
-    pub(super) fn gather(&mut self, base: Operand, indices: &Indices, elements: Elements) -> Parts {
+    pub(super) fn gather(&mut self, place: &Place, elements: Elements) -> Parts {
+        let (base, indices) = (place.base, &self.indices(&place.lanes));
         let has_instruction = self.options.isa >= Isa::Avx2 && elements.size() >= 4;
         // Plain loads beat most AVX2 gathers, but take more code, and more still with a mask.
-        let is_hot = self.options.isa == Isa::Avx2 && !self.is_cold && !indices.is_regular;
-        if !has_instruction || (self.mask.is_none() && (elements.count > 1 || is_hot)) {
+        let is_slow = self.options.isa == Isa::Avx2 && !indices.is_regular;
+        if !has_instruction && self.is_cold() {
+            return self.load_in_a_loop(base, indices, elements);
+        }
+        if !has_instruction
+            || (self.mask.is_none() && !self.is_cold() && (elements.count > 1 || is_slow))
+        {
             return self.load_each_lane(base, indices, elements);
         }
         let ty = elements.ty.with_lanes(self.piece);
@@ -107,6 +113,22 @@ impl Emitter<'_> {
             })
         };
         (0..elements.count as i64).flat_map(element).collect()
+    }
+
+    fn load_in_a_loop(&mut self, base: Operand, indices: &Indices, elements: Elements) -> Parts {
+        let buffers: Vec<_> = (0..elements.count)
+            .map(|_| self.buffer(elements.ty))
+            .collect();
+        self.for_each_lane(&[&indices.pieces], false, |this, lane, index| {
+            let address = this.b.index(base, index[0], indices.scale.into());
+            for (&buffer, element) in buffers.iter().zip(this.load_scalars(address, elements)) {
+                this.write_lane(buffer, lane, element);
+            }
+        });
+        buffers
+            .into_iter()
+            .flat_map(|buffer| self.reload(buffer))
+            .collect()
     }
 
     /// Idle lanes read what an active one does, which takes no branches.
@@ -136,18 +158,13 @@ impl Emitter<'_> {
         by_element(&pieces)
     }
 
-    pub(super) fn scatter(
-        &mut self,
-        base: Operand,
-        indices: &Indices,
-        elements: Elements,
-        data: &[Operand],
-    ) {
+    pub(super) fn scatter(&mut self, place: &Place, elements: Elements, data: &[Operand]) {
+        let (base, indices) = (place.base, self.indices(&place.lanes));
         let inputs: Vec<_> = [&indices.pieces[..]]
             .into_iter()
             .chain(data.chunks(self.pieces()))
             .collect();
-        self.for_each_lane(&inputs, !self.is_cold, |this, _, inputs| {
+        self.for_each_lane(&inputs, !self.is_cold(), |this, _, inputs| {
             let address = this.b.index(base, inputs[0], indices.scale.into());
             for (at, &element) in (0..).zip(&inputs[1..]) {
                 let address = this.b.offset(address, at * elements.size());

@@ -39,8 +39,6 @@ type Parts = Vec<Operand>;
 
 /// How many vector instructions, roughly, may be written a second time for the sake of speed.
 const SPARE_SIZE: usize = 3000;
-/// A kernel with more statements takes long enough to compile without any fast paths.
-const HUGE_SIZE: usize = 10_000;
 
 struct Emitter<'a> {
     b: Builder,
@@ -68,19 +66,21 @@ struct Emitter<'a> {
     sums: FxHashMap<Operand, (Operand, i64)>,
     /// How many more statements may be written twice.
     spare: usize,
-    /// Whether the code in hand should be short rather than fast.
-    is_cold: bool,
+    /// Whether the code in hand seldom runs.
+    is_rare: bool,
+    hot_depth: u32,
     loop_depth: u32,
 }
 
-pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
+/// Code in fewer than `hot_depth` loops is written to be short rather than fast.
+pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) -> Generated {
     let function = &layout.function;
     let regions = Regions::new(layout, shapes);
     let mut used = FxHashSet::default();
     walk(&function.body, &mut |statement| {
         used.extend(operands(statement))
     });
-    let size = size_of_code(&function.body);
+
     let mut b = Builder::default();
     let mut emitter = Emitter {
         frame: Frame::new(&mut b),
@@ -102,7 +102,8 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
         buffers_in_use: 0,
         sums: FxHashMap::default(),
         spare: SPARE_SIZE / layout.width.div_ceil(options.isa.lanes()) as usize,
-        is_cold: size > HUGE_SIZE,
+        is_rare: false,
+        hot_depth,
         loop_depth: 0,
     };
     let workspace_size = emitter.lay_out_workspace();
@@ -114,7 +115,7 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
     }
 }
 
-fn size_of_code(statements: &[Statement]) -> usize {
+pub fn size_of_code(statements: &[Statement]) -> usize {
     let mut size = 0;
     walk(statements, &mut |_| size += 1);
     size
@@ -167,6 +168,11 @@ impl Emitter<'_> {
         self.b.effect(format_args!("fence {scope} seq_cst"));
     }
 
+    /// Whether the code in hand should be short rather than fast.
+    fn is_cold(&self) -> bool {
+        self.is_rare || self.loop_depth < self.hot_depth
+    }
+
     fn is_observer(&self, instruction: &Instruction) -> bool {
         let is_used = instruction
             .results
@@ -210,7 +216,7 @@ impl Emitter<'_> {
         let left = self
             .spare
             .checked_sub(size)
-            .filter(|_| 8 * saving >= size && !self.is_cold);
+            .filter(|_| 8 * saving >= size && !self.is_cold());
         self.spare = left.unwrap_or(self.spare);
         left.is_some()
     }

@@ -24,7 +24,7 @@ impl Emitter<'_> {
             i64::from(self.layout.width),
         );
         let is_row = (1..=16).contains(&step) && self.layout.width <= row_length;
-        if y * z == 1 || !is_row || self.loop_depth > 0 || self.is_cold {
+        if y * z == 1 || !is_row || self.loop_depth > 0 || self.is_cold() {
             return;
         }
         let distance = (2 * step * i64::from(row_length)).max(256);
@@ -56,7 +56,7 @@ impl Emitter<'_> {
         let output = self
             .arrays
             .output(address)
-            .filter(|_| fills_lines && !self.is_cold);
+            .filter(|_| fills_lines && !self.is_cold());
         let Some((array, bytes_per_thread)) = output else {
             return self.store_to(place, elements, data);
         };

@@ -1,6 +1,10 @@
 //! Operations across a warp. In a kernel that has any, a gang is a warp.
 
-use super::{Emitter, address::Indices, memory::Elements};
+use super::{
+    Emitter,
+    address::{Indices, Lanes, Place},
+    memory::Elements,
+};
 use crate::codegen::WARP_SIZE;
 use zluda_llvm::Type;
 use zluda_ptx::ir::Value;
@@ -39,9 +43,12 @@ impl Emitter<'_> {
                     scale: 4,
                     is_regular: false,
                 };
-                self.under(None, |this| {
-                    this.gather(buffer.address, &indices, Elements::one(Type::I32))
-                })
+                let place = Place {
+                    base: buffer.address,
+                    lanes: Lanes::Indexed(indices),
+                    is_private: false,
+                };
+                self.under(None, |this| this.gather(&place, Elements::one(Type::I32)))
             }
         };
         self.define(result, parts);
