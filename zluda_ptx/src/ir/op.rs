@@ -313,14 +313,8 @@ impl Op {
         matches!(self, Op::Barrier | Op::BarrierCount)
     }
 
-    /// Whether all 32 lanes of a warp must pass the operation in step. That includes volatile
-    /// shared memory, through which the lanes of older programs talk without any barrier.
+    /// Whether all 32 lanes of a warp must pass the operation in step.
     pub fn needs_whole_warp(self) -> bool {
-        match self {
-            Op::Load(access) | Op::Store(access) => {
-                access.space == Space::Shared && matches!(access.sharing, Sharing::Volatile(_))
-            }
-            _ => matches!(self, Op::WarpBarrier | Op::Ballot | Op::Shuffle),
-        }
+        matches!(self, Op::WarpBarrier | Op::Ballot | Op::Shuffle)
     }
 }

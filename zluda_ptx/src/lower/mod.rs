@@ -112,7 +112,7 @@ impl Program<'_, '_> {
             frame_base,
             // Our frames can be larger than NVIDIA's, since we save registers less sparingly.
             stack_size: u64::from(self.stack_limit)
-                .saturating_mul(4)
+                .saturating_mul(2)
                 .min(MAX_LOCAL_SIZE / 2),
             uses_stack: false,
             shared: Layout::default(),

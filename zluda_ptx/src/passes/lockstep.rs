@@ -78,11 +78,7 @@ impl<'a> Lockstep<'a> {
                     results,
                     &[b.op(*op, &[copier.get(args[0]) & active], Type::I32)],
                 ),
-                Op::Load(_) | Op::Store(_) => {
-                    b.effect(Op::WarpBarrier, &[]);
-                    self.guarded(std::slice::from_ref(statement), active);
-                    b.effect(Op::WarpBarrier, &[]);
-                }
+
                 _ => as_it_is(),
             },
             Statement::If(branch) if unanimous(branch.condition) => as_it_is(),

@@ -13,6 +13,7 @@ mod rewrite;
 mod scopes;
 mod subnormals;
 mod uniformity;
+mod volatile;
 mod waiting;
 mod warps;
 
@@ -35,7 +36,8 @@ pub fn tidy(mut function: Function, aliases: &FxHashMap<Value, Value>) -> Functi
 }
 
 pub fn specialize(function: &Function, target: &Target) -> Function {
-    let passes: [&dyn Fn(Function) -> Function; 12] = [
+    let passes: [&dyn Fn(Function) -> Function; 13] = [
+        &volatile::order,
         &|function| expand::block_size(function, target),
         &|function| nans::canonicalize(function, target),
         &|function| narrow_accesses::widen(function, target),
