@@ -156,6 +156,21 @@ impl<'b> Graph<'b> {
         self.bisect(index, first + low.len(), high);
     }
 
+    /// Where only one side of a branch can still reach such an operation, always takes that side.
+    pub fn keep_paths_to(&mut self, wanted: fn(Op) -> bool) {
+        let (order, predecessors) = analysis::reachable(&self.blocks);
+        let holds = |&block: &BlockId| self.blocks[block].body.iter().any(|statement| statement.contains(wanted));
+        let mut leads_there = cranelift_entity::EntitySet::new();
+        analysis::postorder(order.into_iter().filter(holds), |block| &predecessors[block], |block| leads_there.insert(block));
+        for block in self.blocks.values_mut() {
+            if let Exit::Branch(_, [x, y]) = block.exit
+                && leads_there.contains(x) != leads_there.contains(y)
+            {
+                block.exit = Exit::Jump(if leads_there.contains(x) { x } else { y });
+            }
+        }
+    }
+
     /// Turns the finished graph into statements. They still use the stand-ins in `aliases`, and
     /// use values after the statement that defines them has ended.
     pub fn into_statements(mut self) -> (Vec<Statement>, FxHashMap<Value, Value>) {

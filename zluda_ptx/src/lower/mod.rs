@@ -49,10 +49,16 @@ pub fn lower(
         signature,
         stack_limit,
     };
-    let kernel = program.lower(Waiting::InStep)?;
-    match passes::waiting(&kernel.function) {
+    let kernel = program.lower(Waiting::InStep, |_| {})?;
+    let mut waiting = passes::waiting(&kernel.function);
+    if waiting == Waiting::Barriers {
+        // Threads that go round a barrier only to finish do no harm, so look again without them.
+        let pruned = program.lower(Waiting::InStep, |graph| graph.keep_paths_to(Op::is_barrier))?;
+        waiting = passes::waiting(&pruned.function);
+    }
+    match waiting {
         Waiting::InStep => Ok(kernel),
-        waiting => program.lower(waiting),
+        _ => program.lower(waiting, |_| {}),
     }
 }
 
@@ -83,7 +89,7 @@ impl Routines for Program<'_, '_> {
 }
 
 impl Program<'_, '_> {
-    fn lower(&self, waiting: Waiting) -> Result<Kernel> {
+    fn lower(&self, waiting: Waiting, edit: fn(&mut Graph)) -> Result<Kernel> {
         let builder = Builder::default();
         let mut graph = Graph::new(&builder);
         let frame_base = graph.vars.push(Type::I32);
@@ -123,13 +129,13 @@ impl Program<'_, '_> {
         lowerer.lower_frame()?;
         lowerer.at = routine.at;
         let memory = lowerer.finish()?;
-        let Lowerer {
-            graph,
+        let Lowerer { mut graph,,
             hidden,
             uses_stack,
             ..
         } = lowerer;
-        let (statements, aliases) = graph.into_statements();
+        edit(&mut graph);
+let (statements, aliases) = graph.into_statements();
         let function = Function {
             body: statements,
             ..builder.finish(memory)

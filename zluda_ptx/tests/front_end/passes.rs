@@ -1,0 +1,95 @@
+//! What the passes promise about the shape of their output.
+
+use super::*;
+use zluda_ptx::{FloatSupport, Target, ir::*};
+
+fn count(function: &Function, test: impl Fn(Op) -> bool) -> usize {
+    let mut count = 0;
+    walk(&function.body, &mut |statement| {
+        count += usize::from(
+            matches!(statement, Statement::Instruction(instruction) if test(instruction.op)),
+        );
+    });
+    count
+}
+
+fn depth(statements: &mut dyn Iterator<Item = &Statement>) -> usize {
+    statements
+        .map(|statement| 1 + depth(&mut statement.children()))
+        .max()
+        .unwrap_or(0)
+}
+
+#[test]
+fn a_generic_pointer_of_known_origin_needs_no_test() {
+    let body = ".shared .align 4 .b32 tile[64]; cvta.shared.u64 %rd1, tile; mov.u32 %r1, %tid.x;
+        more: ld.u32 %r2, [%rd1]; st.u32 [out], %r2; add.u64 %rd1, %rd1, 4; sub.u32 %r1, %r1, 1; setp.gt.s32 p, %r1, 0; @p bra more;";
+    let function = lower(&kernel_text("", body)).unwrap().function;
+    let in_space = |space| {
+        count(
+            &function,
+            |op| matches!(op, Op::Load(access) | Op::Store(access) if access.space == space),
+        )
+    };
+    assert_eq!(
+        [Space::Shared, Space::Global, Space::Generic].map(in_space),
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn uniform_barriers_stay_as_they_are() {
+    let body = "mov.u32 %r1, %ctaid.x; more: bar.sync 0; sub.u32 %r1, %r1, 1; setp.gt.s32 p, %r1, 0; @p bra more; bar.sync 0;";
+    let function = lower(&kernel_text("", body))
+        .unwrap()
+        .specialize(&Target::default());
+    assert_eq!(
+        (count(&function, Op::is_barrier), function.memory.shared),
+        (2, 0)
+    );
+}
+
+#[test]
+fn a_check_that_traps_does_not_disturb_barriers() {
+    let body = "mov.u32 %r1, %ctaid.x; more: ld.volatile.global.u32 %r2, [out]; setp.eq.u32 p, %r2, %tid.x; @p trap;
+        bar.sync 0; sub.u32 %r1, %r1, 1; setp.gt.s32 p, %r1, 0; @p bra more; bar.sync 0;";
+    let function = lower(&kernel_text("", body)).unwrap().function;
+    assert_eq!(count(&function, |op| op == Op::BarrierCount), 0);
+}
+
+#[test]
+fn a_sum_in_untyped_registers_is_made_canonical_once() {
+    let body = "mov.b32 %r0, 0; mov.u32 %r1, %tid.x; ld.global.b32 %r2, [out];
+        more: add.f32 %r0, %r0, %r2; sub.u32 %r1, %r1, 1; setp.gt.s32 p, %r1, 0; @p bra more; st.global.b32 [out], %r0;";
+    let f32 = FloatSupport {
+        subnormals: true,
+        ..FloatSupport::default()
+    };
+    let function = lower(&kernel_text("", body)).unwrap().specialize(&Target {
+        f32,
+        ..Target::default()
+    });
+    let is_check = |op| op == Op::Compare(Compare::FEq);
+    let in_loop = |statement: &Statement| {
+        matches!(statement, Statement::Loop(_)) && statement.contains(is_check)
+    };
+    assert_eq!(
+        (
+            count(&function, is_check),
+            function.body.iter().any(in_loop)
+        ),
+        (1, false)
+    );
+}
+
+#[test]
+fn many_early_exits_nest_within_bounds() {
+    let step = |index| {
+        format!(
+            "ld.volatile.global.u32 %r1, [out]; setp.eq.u32 p, %r1, 2999; @p ret; st.global.u32 [out], {index};\n"
+        )
+    };
+    let text = kernel_text("", &(1..5000).map(step).collect::<String>());
+    assert!(depth(&mut lower(&text).unwrap().function.body.iter()) < 64);
+    assert_eq!(run(&[text]), Ok([2999, 0, 0, 0]));
+}
