@@ -5,7 +5,7 @@ use crate::emitter::{Emitter, Environment};
 use crate::unrolling;
 use crate::writer::{Scalar, Writer, ids};
 use rspirv::dr::Operand;
-use rspirv::spirv::{Op, SelectionControl, Word};
+use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
 use zluda_ptx::ir::{Arm, If, Loop, Statement, Value};
 
 /// A predecessor's label, and what it gives each phi.
@@ -133,7 +133,12 @@ impl<'a> Emitter<'a> {
         self.join(header, &repeated.params, &[entry]);
         let phis = self.out.position();
         let mut operands = ids(&[merge, latch]);
-        operands.extend(unrolling::loop_control(self.function, repeated));
+        let unroll = environment.takes_unroll_hints() && unrolling::pays(self.function, repeated);
+        operands.push(Operand::LoopControl(if unroll {
+            LoopControl::UNROLL
+        } else {
+            LoopControl::NONE
+        }));
         self.out.effect(Op::LoopMerge, operands);
         self.out.jump(body);
 

@@ -14,6 +14,8 @@ pub trait Environment {
     /// Gives an instruction's one result, where the environment has a better way to it than the usual.
     fn shortcut(&mut self, code: &mut Emitter, instruction: &Instruction) -> Option<Word>;
 
+    fn takes_unroll_hints(&self) -> bool;
+
     /// Keeps a floating-point result from being fused or reassociated.
     fn keep_exact(&mut self, out: &mut Writer, result: Word);
 }

@@ -1,35 +1,20 @@
-//! Asks the driver to unroll the loops that NVIDIA's assembler would. Shader compilers do less
+//! Picks the loops that NVIDIA's assembler would unroll. Shader compilers do less
 //! unasked, and PTX is written on the assumption that more will follow.
 
-use rspirv::dr::Operand;
-use rspirv::spirv::LoopControl;
 use zluda_ptx::ir::{Binary, Compare, Function, Instruction, Loop, Op, Statement, Value};
 
 /// The most instructions that a loop may unroll to.
-const BUDGET: u64 = 2048;
+const BUDGET: u64 = 8192;
 
-/// Longer bodies gain nothing from repeating a few times.
+/// A loop of unknown length unrolls only a few times, which a longer body gains nothing from.
 const SHORT_BODY: usize = 128;
-const PARTIAL_COUNT: u32 = 4;
 
-pub fn loop_control(function: &Function, repeated: &Loop) -> Vec<Operand> {
+pub fn pays(function: &Function, repeated: &Loop) -> bool {
     let body: Option<Vec<&Instruction>> = repeated.body.iter().map(instruction).collect();
-    let control = match body {
-        Some(body)
-            if trips(function, repeated, &body)
-                .is_some_and(|trips| trips <= BUDGET / body.len() as u64) =>
-        {
-            LoopControl::UNROLL
-        }
-        Some(body) if body.len() <= SHORT_BODY => LoopControl::PARTIAL_COUNT,
-        _ => LoopControl::NONE,
-    };
-    let count =
-        (control == LoopControl::PARTIAL_COUNT).then_some(Operand::LiteralBit32(PARTIAL_COUNT));
-    [Operand::LoopControl(control)]
-        .into_iter()
-        .chain(count)
-        .collect()
+    body.is_some_and(|body| match trips(function, repeated, &body) {
+        Some(trips) => trips <= BUDGET / body.len() as u64,
+        None => body.len() <= SHORT_BODY,
+    })
 }
 
 fn instruction(statement: &Statement) -> Option<&Instruction> {

@@ -4,7 +4,7 @@ mod kernels;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use zluda_spirv::shader::{Features, Grid, Interface, Layout, generate};
+use zluda_spirv::shader::{Features, Interface, Layout, Spills, generate};
 
 /// What no two runs agree on, so only validation covers it.
 const UNREPEATABLE: &str = "
@@ -37,7 +37,7 @@ fn most() -> Features {
         keep_specials: vec![16, 32, 64],
         round_to_even: vec![16, 32, 64],
         strict_floats: true,
-        flushing_fma: true,
+        unroll_hints: true,
         barriers_order_all: true,
         rounds_doubles: true,
         respects_zeros: true,
@@ -49,13 +49,23 @@ fn most() -> Features {
     }
 }
 
-fn layout(grid: Grid) -> Layout {
-    Layout {
-        block: kernels::BLOCK,
-        shared_size: 2048,
-        grid,
-    }
-}
+const PLAIN: Layout = Layout {
+    block: kernels::BLOCK,
+    shared_size: 2048,
+    sliced: false,
+    spills: Spills {
+        shared: false,
+        local: false,
+    },
+};
+const SPILLED: Layout = Layout {
+    sliced: true,
+    spills: Spills {
+        shared: true,
+        local: true,
+    },
+    ..PLAIN
+};
 
 fn is_valid(words: &[u32]) -> bool {
     let mut validator = Command::new("spirv-val")
@@ -75,9 +85,9 @@ fn modules_are_valid() {
         .chain([("unrepeatable", UNREPEATABLE)])
     {
         for features in [least(), most()] {
-            for grid in [Grid::Whole, Grid::Sliced, Grid::Spilled] {
-                let shader = generate(&kernels::parse(body), &features, layout(grid)).unwrap();
-                assert!(is_valid(&shader.words), "{name}, {grid:?}, {features:?}");
+            for layout in [PLAIN, SPILLED] {
+                let shader = generate(&kernels::parse(body), &features, layout).unwrap();
+                assert!(is_valid(&shader.words), "{name}, {layout:?}, {features:?}");
             }
         }
     }
@@ -86,12 +96,13 @@ fn modules_are_valid() {
 #[test]
 fn the_interface_asks_only_for_what_is_used() {
     let interface = |body| {
-        let shader = generate(&kernels::parse(body), &least(), layout(Grid::Whole));
+        let shader = generate(&kernels::parse(body), &least(), PLAIN);
         shader.unwrap().interface
     };
     let plain = Interface {
         pushed_params: 8,
         reads_param_buffer: false,
+        scratch_per_block: 0,
         may_fault: false,
         listens: false,
     };
@@ -117,10 +128,6 @@ fn a_missing_clock_is_refused() {
         clock_nanoseconds: None,
         ..least()
     };
-    let refusal = generate(
-        &kernels::parse(UNREPEATABLE),
-        &features,
-        layout(Grid::Whole),
-    );
+    let refusal = generate(&kernels::parse(UNREPEATABLE), &features, PLAIN);
     assert!(refusal.err().unwrap().to_string().contains("clock"));
 }

@@ -5,7 +5,10 @@ use parking_lot::{Mutex, RwLock};
 use std::sync::Arc;
 use zluda_hal::{Error, Launch, Result};
 use zluda_ptx::{Kernel, Target, with_compiler_stack};
-use zluda_spirv::shader::{Grid, Layout, SHARED_GRANULE};
+use zluda_spirv::shader::{Layout, SHARED_GRANULE, Spills};
+
+/// Vulkan states no limit, but above this NVIDIA's compiler fails and lavapipe's crawls.
+const MAX_LOCAL_SIZE: u32 = 16 << 10;
 
 pub struct Program {
     gpu: Arc<Gpu>,
@@ -41,16 +44,16 @@ impl Program {
             .iter()
             .zip(limits)
             .all(|(&size, limit)| size <= limit);
-        let grid = if fits { Grid::Whole } else { Grid::Sliced };
+        let sliced = !fits;
         let (block, dynamic) = (launch.block, launch.dynamic_shared_size);
-        if let Some(pipeline) = self.find(block, dynamic, grid) {
+        if let Some(pipeline) = self.find(block, dynamic, sliced) {
             return Ok(pipeline);
         }
         let _compiling = self.compiling.lock();
-        if let Some(pipeline) = self.find(block, dynamic, grid) {
+        if let Some(pipeline) = self.find(block, dynamic, sliced) {
             return Ok(pipeline);
         }
-        let variant = with_compiler_stack(|| self.compile(block, dynamic, grid))?;
+        let variant = with_compiler_stack(|| self.compile(block, dynamic, sliced))?;
         let pipeline = variant.pipeline.clone();
         self.variants.write().push(variant);
         Ok(pipeline)
@@ -58,7 +61,7 @@ impl Program {
 
     /// The smallest variant that serves. Shared memory limits how many blocks run at once, so one
     /// with far too much does not.
-    fn find(&self, block: [u32; 3], dynamic: u32, grid: Grid) -> Option<Arc<Pipeline>> {
+    fn find(&self, block: [u32; 3], dynamic: u32, sliced: bool) -> Option<Arc<Pipeline>> {
         let serves = |variant: &&Variant| {
             let layout = variant.pipeline.layout;
             let Some(spare) = variant.dynamic_room.checked_sub(dynamic) else {
@@ -67,7 +70,7 @@ impl Program {
             let needed = layout.shared_size - spare;
             layout.block == block
                 && layout.shared_size <= self.shared_size(needed)
-                && (grid == Grid::Whole || layout.grid != Grid::Whole)
+                && (layout.sliced || !sliced)
         };
         let variants = self.variants.read();
         let best = variants
@@ -89,7 +92,7 @@ impl Program {
         }
     }
 
-    fn compile(&self, block: [u32; 3], dynamic: u32, mut grid: Grid) -> Result<Variant> {
+    fn compile(&self, block: [u32; 3], dynamic: u32, sliced: bool) -> Result<Variant> {
         let (name, limits) = (&self.kernel.name, &self.gpu.limits);
         let _span = tracing::debug_span!("compile", name, ?block).entered();
         let most = limits
@@ -105,13 +108,18 @@ impl Program {
             ..self.findings.target
         };
         let mut function = self.kernel.specialize(&target);
-        if self.shared_size(function.memory.shared + dynamic)
-            > limits.max_compute_shared_memory_size
-        {
+        let spills = Spills {
+            shared: self.shared_size(function.memory.shared + dynamic)
+                > limits.max_compute_shared_memory_size,
+            local: function.memory.local > MAX_LOCAL_SIZE,
+        };
+        let spilled = spills != Spills::default();
+        if spilled {
             tracing::info!(
-                "{name} needs more shared memory than Vulkan offers, so it will be slower"
+                "{name} needs more memory than a shader has, so it will be slower: {spills:?}"
             );
-            grid = Grid::Spilled;
+        }
+        if spills.shared {
             // In global memory these could lose subnormals.
             target.f32.shared_atomic_add = false;
             target.f64.shared_atomic_add = false;
@@ -125,7 +133,8 @@ impl Program {
         let layout = Layout {
             block,
             shared_size,
-            grid,
+            sliced: sliced || spilled,
+            spills,
         };
         Ok(Variant {
             dynamic_room: shared_size - function.memory.shared,

@@ -9,12 +9,13 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Word};
 use zluda_ptx::ir::{Access, Atomic, Instruction, Scope, Sharing, Space, Value};
 
-/// A pointer into global or shared memory, and how to use it.
+/// A pointer, and how to use it.
 #[derive(Clone, Copy)]
 pub struct Pointer {
     pub id: Word,
     pub shape: Shape,
-    pub sharing: Sharing,
+    /// `None` for a variable that no other thread can reach.
+    pub sharing: Option<Sharing>,
 }
 
 impl Generator<'_> {
@@ -178,7 +179,7 @@ impl Pointer {
     /// A volatile access is atomic where Vulkan has an atomic of its shape. A vector stays one
     /// access, since programs publish a flag and a value that way.
     fn atomic_operands(self, out: &mut Writer) -> Option<Vec<Operand>> {
-        let Sharing::Volatile(scope) = self.sharing else {
+        let Some(Sharing::Volatile(scope)) = self.sharing else {
             return None;
         };
         match (self.shape.scalar.bits(), self.shape.count) {
@@ -194,9 +195,11 @@ impl Pointer {
         // Barriers and fences order only the accesses that are marked non-private.
         let ordered = MemoryAccess::NON_PRIVATE_POINTER;
         let (flags, scope) = match self.sharing {
-            Sharing::ReadOnly => (MemoryAccess::NONE, None),
-            Sharing::Plain => (ordered, None),
-            Sharing::Volatile(scope) => (ordered | coherence | MemoryAccess::VOLATILE, Some(scope)),
+            None | Some(Sharing::ReadOnly) => (MemoryAccess::NONE, None),
+            Some(Sharing::Plain) => (ordered, None),
+            Some(Sharing::Volatile(scope)) => {
+                (ordered | coherence | MemoryAccess::VOLATILE, Some(scope))
+            }
         };
         let mut operands = vec![
             Operand::MemoryAccess(flags | MemoryAccess::ALIGNED),

@@ -1,6 +1,6 @@
 //! A thread's coordinates, and the clocks.
 
-use super::{Generator, Grid, Header};
+use super::{Generator, Header};
 use crate::Unsupported;
 use crate::writer::{F64, U32, U64, Writer};
 use rspirv::dr::Operand;
@@ -14,7 +14,7 @@ impl Generator<'_> {
         out: &mut Writer,
         special: Special,
     ) -> Result<Word, Unsupported> {
-        let whole = self.layout.grid == Grid::Whole;
+        let whole = !self.layout.sliced;
         let component = |start: usize, axis: Axis| start as u32 + 4 * axis as u32;
         Ok(match special {
             Special::ThreadId(axis) => self.thread_id(out, axis),
@@ -41,7 +41,7 @@ impl Generator<'_> {
         }
         let faster: u32 = block[..axis].iter().product();
         let slower: u32 = block[axis + 1..].iter().product();
-        let mut id = self.builtin(out, BuiltIn::LocalInvocationId, Axis::X);
+        let mut id = self.thread_index(out);
         if faster > 1 {
             id = out.op_with(Op::UDiv, U32, id, faster.into());
         }
@@ -49,6 +49,10 @@ impl Generator<'_> {
             id = out.op_with(Op::UMod, U32, id, block[axis].into());
         }
         id
+    }
+
+    pub(super) fn thread_index(&mut self, out: &mut Writer) -> Word {
+        self.builtin(out, BuiltIn::LocalInvocationId, Axis::X)
     }
 
     /// This workgroup's linear index in its dispatch.

@@ -7,11 +7,20 @@ use crate::folding::{Folding, Foldings};
 use crate::writer::{F32, Scalar, U32, Writer};
 use rspirv::spirv::{Capability, ExecutionMode, FPFastMathMode, GlslStd450Op as Glsl, Op, Word};
 use std::mem::offset_of;
-use zluda_ptx::ir::{Binary, Value};
+use zluda_ptx::ir::{self, Binary, Statement, Type, Unary, Value};
 
 impl Generator<'_> {
     pub(super) fn declare_float_modes(&self, out: &mut Writer, entry: Word) {
         let features = self.features;
+        let mut rounding = features.round_to_even.clone();
+        // NVIDIA rounds to nearest unasked. There the mode only makes division exact, the
+        // approximate reciprocal included, and the dot product reliable.
+        let reciprocal = self
+            .function
+            .contains(|op| op == ir::Op::Unary(Unary::ApproxRcp));
+        if features.fma_by_dot && reciprocal && !self.divides_or_fuses() {
+            rounding.retain(|&width| width != 32);
+        }
         let mut set = |widths: &[u32], capability, mode| {
             for &width in widths {
                 out.require(capability);
@@ -24,7 +33,7 @@ impl Generator<'_> {
             ExecutionMode::DenormPreserve,
         );
         set(
-            &features.round_to_even,
+            &rounding,
             Capability::RoundingModeRTE,
             ExecutionMode::RoundingModeRTE,
         );
@@ -45,6 +54,17 @@ impl Generator<'_> {
             out.module
                 .execution_mode_id(entry, ExecutionMode::FPFastMathDefault, operands);
         }
+    }
+
+    /// Whether there is an `Fma` or `FDiv` on `F32`.
+    fn divides_or_fuses(&self) -> bool {
+        let mut found = false;
+        ir::walk(&self.function.body, &mut |statement| {
+            found |= matches!(statement, Statement::Instruction(instruction)
+                if matches!(instruction.op, ir::Op::Fma | ir::Op::Binary(Binary::FDiv))
+                    && self.function.ty(instruction.args[0]) == Type::F32);
+        });
+        found
     }
 
     pub(super) fn fma(&mut self, code: &mut Emitter, args: &[Value]) -> Word {
@@ -70,6 +90,20 @@ impl Generator<'_> {
         let vectors = [[ids[2], ids[0]], [one, ids[1]]]
             .map(|pair| out.op(Op::CompositeConstruct, F32.times(2), &pair));
         out.op(Op::Dot, F32, &vectors)
+    }
+
+    /// Only for a driver whose `Fma` flushes.
+    pub(super) fn flushed_fma(&mut self, code: &mut Emitter, args: &[Value]) -> Word {
+        let mut ids = code.ids(args);
+        // The compiler could take `x * 1 - 0` for `x`.
+        if self.function.constant(args[1]) == Some(1f32.to_bits().into())
+            && self.function.constant(args[2]).is_some()
+        {
+            ids[1] = self.hide(&mut code.out, ids[1], F32);
+        }
+        let result = self.glsl(&mut code.out, Glsl::Fma, F32.into(), &ids);
+        self.keep_exact(&mut code.out, result);
+        result
     }
 
     /// Writes arithmetic on a constant zero so that the compiler cannot take a short cut.

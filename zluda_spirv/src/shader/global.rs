@@ -38,6 +38,10 @@ impl Generator<'_> {
         let base = out.instruction(Op::ConvertUToPtr, to_block, ids(&[address]));
         let member = out.u32(0);
         let id = out.instruction(Op::AccessChain, to_member, ids(&[base, member]));
-        Pointer { id, shape, sharing }
+        Pointer {
+            id,
+            shape,
+            sharing: Some(sharing),
+        }
     }
 }

@@ -19,8 +19,8 @@ pub struct Features {
     /// flushes subnormals. This becomes the same instruction without the flush, given
     /// `strict_floats` and 32 in `round_to_even`.
     pub fma_by_dot: bool,
-    /// `Fma` and the approximate functions flush `F32` subnormals, as PTX's `.ftz` does.
-    pub flushing_fma: bool,
+    /// Asks for loops to be unrolled. Some drivers would obey however long the loop.
+    pub unroll_hints: bool,
     /// A barrier for shared memory orders global memory too. NVIDIA's does, and when asked for both
     /// the driver adds a fence that slows some kernels by a third.
     pub barriers_order_all: bool,
@@ -44,21 +44,37 @@ pub struct Layout {
     pub block: [u32; 3],
     /// Static and dynamic together; a multiple of [`SHARED_GRANULE`].
     pub shared_size: u32,
-    pub grid: Grid,
+    /// Each dispatch runs only the box of blocks that starts at [`Slice::origin`].
+    pub sliced: bool,
+    /// Any of these needs `sliced`.
+    pub spills: Spills,
+}
+
+impl Layout {
+    /// For one dispatch, with all memory where it belongs.
+    pub fn plain(block: [u32; 3], shared_size: u32) -> Self {
+        Layout {
+            block,
+            shared_size,
+            sliced: false,
+            spills: Spills::default(),
+        }
+    }
+
+    pub fn threads(&self) -> u32 {
+        self.block.iter().product()
+    }
+}
+
+/// The spaces that live in [`Slice::scratch`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spills {
+    pub shared: bool,
+    pub local: bool,
 }
 
 /// The widest access to shared memory.
 pub const SHARED_GRANULE: u32 = 32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grid {
-    /// One dispatch runs the grid.
-    Whole,
-    /// Each dispatch runs the box of blocks that starts at [`Slice::origin`].
-    Sliced,
-    /// Sliced, and each block of a dispatch has its shared memory in [`Addresses::scratch`].
-    Spilled,
-}
 
 /// The push constants start with this. The first of the kernel's parameters follow it.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -77,12 +93,13 @@ pub struct Addresses {
     pub status: u64,
     /// All of the kernel's parameters, where [`Interface::reads_param_buffer`].
     pub params: u64,
-    pub scratch: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Slice {
+    /// [`Interface::scratch_per_block`] bytes for each block of the dispatch.
+    pub scratch: u64,
     pub origin: [u32; 3],
     pub grid: [u32; 3],
 }
@@ -96,6 +113,7 @@ pub struct Interface {
     /// How many bytes of parameters must follow the [`Header`]; a multiple of 4.
     pub pushed_params: u32,
     pub reads_param_buffer: bool,
+    pub scratch_per_block: u64,
     pub may_fault: bool,
     /// Whether it may spin until the host writes to memory.
     pub listens: bool,

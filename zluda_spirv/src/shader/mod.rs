@@ -5,17 +5,17 @@ mod builtins;
 mod extended;
 mod faults;
 mod floats;
-mod flushing;
 mod global;
 mod interface;
 mod local;
 mod params;
 mod rounding;
+mod scratch;
 mod shared;
 mod synchronization;
 
 pub use interface::{
-    Addresses, Features, Grid, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice,
+    Addresses, Features, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice, Spills,
     fault_of,
 };
 
@@ -28,9 +28,9 @@ use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
     Word,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::ffi::CStr;
-use zluda_ptx::ir::{Function, Instruction, Op, Value};
+use zluda_ptx::ir::{Function, Instruction, Op};
 
 pub const ENTRY_POINT: &CStr = c"main";
 
@@ -56,6 +56,7 @@ pub fn generate(
     Ok(Shader {
         words: code.out.finish(entry),
         interface: Interface {
+            scratch_per_block: generator.slot_size(),
             listens: synchronization::listens(function),
             ..generator.interface
         },
@@ -66,8 +67,6 @@ pub fn generate(
 struct Generator<'a> {
     function: &'a Function,
     foldings: Option<Foldings<'a>>,
-    /// The flushes that became part of the instruction before.
-    free_flushes: FxHashSet<Value>,
     features: &'a Features,
     layout: Layout,
     interface: Interface,
@@ -101,7 +100,6 @@ impl<'a> Generator<'a> {
         Generator {
             function,
             foldings: None,
-            free_flushes: FxHashSet::default(),
             features,
             layout,
             interface: Interface::default(),
@@ -121,7 +119,7 @@ impl<'a> Generator<'a> {
         out.module
             .entry_point(ExecutionModel::GLCompute, entry, name, &out.variables);
         // Drivers may tile a workgroup of several dimensions, but split a flat one as CUDA does.
-        let threads = self.layout.block.iter().product();
+        let threads = self.layout.threads();
         out.module
             .execution_mode(entry, ExecutionMode::LocalSize, [threads, 1, 1]);
         if self.features.maximal_reconvergence {
@@ -145,6 +143,7 @@ impl Environment for Generator<'_> {
                 Some(self.atomic(code, op, space, scope, instruction)?)
             }
             Op::Fma => Some(self.fma(code, &instruction.args)),
+            Op::FlushedFma => Some(self.flushed_fma(code, &instruction.args)),
             Op::Special(special) => Some(self.special(out, special)?),
             Op::Ballot => Some(synchronization::ballot(out, args[0])),
             Op::Shuffle => Some(synchronization::shuffle(out, args[0], args[1])),
@@ -185,9 +184,12 @@ impl Environment for Generator<'_> {
             Op::Binary(op) if !features.respects_zeros && op.is_float() => {
                 self.hide_zeros(code, op, args)
             }
-            _ if features.flushing_fma => self.flush_natively(code, instruction),
             _ => None,
         }
+    }
+
+    fn takes_unroll_hints(&self) -> bool {
+        self.features.unroll_hints
     }
 
     fn keep_exact(&mut self, out: &mut Writer, result: Word) {

@@ -1,11 +1,10 @@
 //! Shared memory: one array for each shape of access, all over the same bytes.
 
 use super::access::Pointer;
-use super::{Generator, Grid, Header, array_block_type};
+use super::{Generator, array_block_type};
 use crate::emitter::Emitter;
-use crate::writer::{Shape, U32, U64, Writer, ids};
+use crate::writer::{Shape, U32, Writer, ids};
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
-use std::mem::offset_of;
 use zluda_ptx::ir::{self, Binary, Scope, Sharing, Value};
 
 /// How many operations deep an offset is taken apart.
@@ -27,25 +26,20 @@ impl Generator<'_> {
         let index = divide(code, offset, shape.bytes().ilog2(), DEPTH);
         let offset = code.id(offset);
         let out = &mut code.out;
-        if self.layout.grid == Grid::Spilled {
+        if self.layout.spills.shared {
             let offset = self.check_offset(out, offset, shape, size, offset);
-            let address = self.spilled_address(out, offset);
+            let address = self.slot_address(out, offset);
             return self.global_pointer(out, address, shape, sharing);
         }
         let index = self.check_offset(out, offset, shape, size, index);
         let (view, member, ty) = (self.shared_view(out, shape), out.u32(0), out.ty(shape));
         let to_element = out.pointer_type(StorageClass::Workgroup, ty);
         let id = out.instruction(Op::AccessChain, to_element, ids(&[view, member, index]));
-        Pointer { id, shape, sharing }
-    }
-
-    fn spilled_address(&mut self, out: &mut Writer, offset: Word) -> Word {
-        let scratch = self.pushed_address(out, offset_of!(Header, addresses.scratch));
-        let slot = self.workgroup_index(out);
-        let start = out.op_with(Op::IMul, U32, slot, self.layout.shared_size.into());
-        let offset = out.op(Op::IAdd, U32, &[start, offset]);
-        let offset = out.cast(offset, U32, U64);
-        out.op(Op::IAdd, U64, &[scratch, offset])
+        Pointer {
+            id,
+            shape,
+            sharing: Some(sharing),
+        }
     }
 
     fn shared_view(&mut self, out: &mut Writer, shape: Shape) -> Word {

@@ -71,22 +71,6 @@ const ACROSS_BARRIERS: &str = "
     in_block:pred = lt_u next, threads;
     select in_block, both, 0.0:f32";
 
-/// PTX's `.ftz` around code that makes `raw` of `flushed`.
-macro_rules! flushed {
-    (@ $x:ident) => {
-        concat!(
-            "size:f32 = f_abs ", stringify!($x), "; tiny:pred = f_lt size, 0x800000:f32;",
-            "zero:f32 = f_mul ", stringify!($x), ", 0.0:f32;"
-        )
-    };
-    ($x:ident, $code:literal) => {
-        concat!(
-            flushed!(@ $x), "flushed:f32 = select tiny, zero, ", stringify!($x), ";",
-            $code, ";", flushed!(@ raw), "select tiny, zero, raw"
-        )
-    };
-}
-
 macro_rules! checks {
     ($($($flag:ident).+, $kind:ident: $code:expr;)+) => {
         &[$(Check { flag: |found| &mut found.$($flag).+, kind: $kind, code: $code }),+]
@@ -101,6 +85,11 @@ pub const ALL: &[Check] = checks! {
     target.f32.fused_fma, F32: "inner:f32 = fma c, 0.1:f32, small; fma inner, 0.3:f32, 1.0:f32";
     target.f32.fused_fma, F32: "fma 1.1:f32, 0.3:f32, small";
     target.f32.fused_fma, F32: INVARIANT_PRODUCT;
+    target.flushed_fma, F32: "flushed_fma a, small, b";
+    target.flushed_fma, F32: "flushed_fma a, small, -0.0:f32";
+    target.flushed_fma, F32: "flushed_fma a, 1.0:f32, b";
+    target.flushed_fma, F32: "flushed_fma a, 1.0:f32, -0.0:f32";
+    target.flushed_fma, F32: "p:f32 = f_mul small, c; minus:f32 = f_neg p; flushed_fma small, c, minus";
     target.f32.exact_div, F32: "f_div a, b";
     target.f32.exact_sqrt, F32: "sqrt a";
     target.f32.min_max, F32: "f_min a, b";
@@ -156,12 +145,6 @@ pub const ALL: &[Check] = checks! {
     target.transcendentals, CLOSE: "approx_log2 small";
     target.warps, I32: "less:pred = f_lt small, 0.0:f32; ballot less";
     target.warps, I32: "lane:i32 = and thread, 15:i32; shuffle thread, lane";
-    features.flushing_fma, F32: flushed!(a, "raw:f32 = fma flushed, 0.75:f32, 0x800003:f32");
-    features.flushing_fma, F32: flushed!(a, "raw:f32 = f_mul flushed, 0.75:f32");
-    features.flushing_fma, F32: flushed!(a, "raw:f32 = f_add flushed, 0x800003:f32");
-    features.flushing_fma, F32: flushed!(a, "raw:f32 = f_sub 0x800003:f32, flushed");
-    features.flushing_fma, F32: flushed!(small, "low:f32 = f_sub flushed, 135.0:f32; raw:f32 = approx_exp2 low");
-    features.flushing_fma, CLOSE: flushed!(a, "root:f32 = approx_sqrt flushed; raw:f32 = f_mul root, 1e20:f32");
     features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; floor large";
     features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; ceil large";
     features.rounds_doubles, F64: "large:f64 = f_mul z, 1e9:f64; trunc large";

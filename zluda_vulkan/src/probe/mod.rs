@@ -9,14 +9,14 @@ mod samples;
 
 use crate::adapter::Warps;
 use crate::memory::{Block, Mapping};
-use crate::queue::{Queue, Work};
+use crate::queue::Queue;
 use crate::{exit, gpu::Gpu, pipeline::Pipeline};
 use checks::{Check, Kind};
 use std::{fmt::Write, sync::Arc};
 use zluda_hal::{Error, Memory, MemoryKind, Queue as _, Result};
 use zluda_ptx::ir::{Function, interpret};
 use zluda_ptx::{FloatSupport, Target, with_compiler_stack};
-use zluda_spirv::shader::{Features, Grid, Layout};
+use zluda_spirv::shader::{Features, Layout};
 
 /// Not a whole number of warps, as CUDA's blocks need not be.
 const BLOCK: u32 = 80;
@@ -94,6 +94,7 @@ fn best_case(gpu: &Gpu) -> Target {
     Target {
         warps: gpu.warps != Warps::Never,
         canonical_nans: true,
+        flushed_fma: true,
         mul_high_64: true,
         half_conversions: true,
         saturating_conversions: true,
@@ -158,11 +159,7 @@ fn run(
     records: &mut [[u64; SLOTS]],
 ) -> Result<Vec<[u64; SLOTS]>> {
     let (grid, block) = ([BLOCKS, 1, 1], [BLOCK, 1, 1]);
-    let layout = Layout {
-        block,
-        shared_size: function.memory.shared,
-        grid: Grid::Whole,
-    };
+    let layout = Layout::plain(block, function.memory.shared);
     let pipeline = Pipeline::new(gpu, function, &gpu.features, layout)?;
     let size = (size_of_val(records) as u64).next_multiple_of(64 << 10);
     let memory = Block::new(gpu, MemoryKind::Host, size)?;
@@ -172,7 +169,7 @@ fn run(
     );
     // SAFETY: the block is fresh host memory, aligned and large enough.
     unsafe { copy.copy_from(records.as_ptr(), records.len()) };
-    let count = queue.run(Work::Dispatch { pipeline, grid }, &params)?;
+    let count = queue.dispatch(pipeline, grid, &params)?;
     let launch = interpret::Launch {
         grid,
         block,

@@ -1,7 +1,7 @@
 //! The commands that a queue has accepted and not yet sent.
 
 use super::timeline::Timeline;
-use crate::{pipeline::Pipeline, timestamp::Query};
+use crate::{memory::Buffer, pipeline::Pipeline, timestamp::Query};
 use ash::vk;
 use std::{collections::VecDeque, ops::Range, sync::Arc};
 use zluda_spirv::shader::Interface;
@@ -24,6 +24,7 @@ pub enum Work {
     Dispatch {
         pipeline: Arc<Pipeline>,
         grid: [u32; 3],
+        scratch: Option<Arc<Buffer>>,
     },
     Copy {
         from: vk::Buffer,

@@ -1,28 +1,32 @@
 //! The memory that a queue's launches share. Each part is made when a launch first needs it.
 
 use super::backlog::MAX_PARAMS;
-use crate::{gpu::Gpu, memory::Buffer, pipeline::Pipeline};
+use crate::{gpu::Gpu, memory::Buffer};
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use zluda_hal::{Fault, Result};
-use zluda_spirv::shader::{Addresses, Grid, fault_of};
+use zluda_spirv::shader::{Addresses, Interface, fault_of};
 
 /// A whole number of pages on any host.
 const STATUS_BUFFER_SIZE: u64 = 64 << 10;
-pub const SCRATCH_SIZE: u64 = 64 << 20;
+
+/// Scratch memory has room for this many blocks, as far as the limit allows.
+const SCRATCH_BLOCKS: u64 = 512;
+const SCRATCH_LIMIT: u64 = 512 << 20;
 
 pub struct Buffers {
     gpu: Arc<Gpu>,
     pub status: OnceCell<Buffer>,
     pub params: OnceCell<Buffer>,
-    /// Stands in for shared memory where the device has too little.
-    scratch: OnceCell<Buffer>,
+    /// Stands in for shared and local memory where the device has too little. It only grows.
+    scratch: Mutex<Option<Arc<Buffer>>>,
 }
 
 impl Buffers {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        let [status, params, scratch] = Default::default();
+        let (status, params, scratch) = Default::default();
         Buffers {
             gpu: gpu.clone(),
             status,
@@ -31,30 +35,34 @@ impl Buffers {
         }
     }
 
-    pub fn prepare(&self, pipeline: &Pipeline) -> Result<()> {
-        if pipeline.interface.may_fault {
+    /// Makes what a launch needs, and returns its scratch memory.
+    pub fn prepare(&self, interface: Interface) -> Result<Option<Arc<Buffer>>> {
+        if interface.may_fault {
             self.status
                 .get_or_try_init(|| Buffer::on_host(&self.gpu, STATUS_BUFFER_SIZE))?;
         }
-        if pipeline.interface.reads_param_buffer {
+        if interface.reads_param_buffer {
             self.params
                 .get_or_try_init(|| Buffer::on_device(&self.gpu, MAX_PARAMS as u64))?;
         }
-        if pipeline.layout.grid == Grid::Spilled {
-            self.scratch
-                .get_or_try_init(|| Buffer::on_device(&self.gpu, SCRATCH_SIZE))?;
+        let per_block = interface.scratch_per_block;
+        if per_block == 0 {
+            return Ok(None);
         }
-        Ok(())
+        let size = (per_block * SCRATCH_BLOCKS)
+            .min(SCRATCH_LIMIT)
+            .max(per_block);
+        let mut scratch = self.scratch.lock();
+        if scratch.as_ref().is_none_or(|scratch| scratch.size < size) {
+            *scratch = Some(Arc::new(Buffer::on_device(&self.gpu, size)?));
+        }
+        Ok(scratch.clone())
     }
 
     pub fn addresses(&self) -> Addresses {
-        let [status, params, scratch] = [&self.status, &self.params, &self.scratch]
+        let [status, params] = [&self.status, &self.params]
             .map(|buffer| buffer.get().map_or(0, |buffer| buffer.address));
-        Addresses {
-            status,
-            params,
-            scratch,
-        }
+        Addresses { status, params }
     }
 
     pub fn fault(&self) -> Option<Fault> {

@@ -1,11 +1,11 @@
 //! Records a batch of work into a command buffer, each command after the one before.
 
 use super::backlog::Work;
-use super::buffers::{Buffers, SCRATCH_SIZE};
-use crate::{gpu::Gpu, pipeline::Pipeline};
+use super::buffers::Buffers;
+use crate::{gpu::Gpu, memory::Buffer, pipeline::Pipeline};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use std::{mem::offset_of, ops::Range};
-use zluda_spirv::shader::{Grid, Header, Slice};
+use zluda_spirv::shader::{Header, Slice};
 
 /// Some drivers hold the size of a copy or fill in 32 bits.
 const MAX_TRANSFER: u64 = 1 << 30;
@@ -68,7 +68,11 @@ impl<'a> Encoder<'a> {
     pub fn record(&mut self, work: &Work, params: &[u8]) {
         let (device, commands) = (&self.gpu.raw, self.commands);
         match *work {
-            Work::Dispatch { ref pipeline, grid } => self.launch(pipeline, grid, params),
+            Work::Dispatch {
+                ref pipeline,
+                grid,
+                ref scratch,
+            } => self.launch(pipeline, grid, scratch.as_deref(), params),
             Work::Copy { from, to, region } => {
                 self.order(TRANSFER);
                 for part in parts(0..region.size) {
@@ -133,7 +137,13 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn launch(&mut self, pipeline: &Pipeline, grid: [u32; 3], params: &[u8]) {
+    fn launch(
+        &mut self,
+        pipeline: &Pipeline,
+        grid: [u32; 3],
+        scratch: Option<&Buffer>,
+        params: &[u8],
+    ) {
         let (device, commands) = (&self.gpu.raw, self.commands);
         let interface = pipeline.interface;
         if let Some(buffer) = self
@@ -168,12 +178,11 @@ impl<'a> Encoder<'a> {
             size_of::<Header>(),
             &params[..interface.pushed_params as usize],
         );
-        self.unless_faulted(|encoder| match pipeline.layout.grid {
-            Grid::Whole => encoder.dispatch(grid),
-            Grid::Sliced => encoder.dispatch_slices(grid, None),
-            Grid::Spilled => {
-                let slots = SCRATCH_SIZE / u64::from(pipeline.layout.shared_size);
-                encoder.dispatch_slices(grid, Some(slots as u32));
+        self.unless_faulted(|encoder| {
+            if pipeline.layout.sliced {
+                encoder.dispatch_slices(grid, scratch, interface.scratch_per_block);
+            } else {
+                encoder.dispatch(grid);
             }
         });
         self.at_risk |= interface.may_fault;
@@ -195,9 +204,11 @@ impl<'a> Encoder<'a> {
         unsafe { (conditional.cmd_end_conditional_rendering_ext)(self.commands) };
     }
 
-    /// Covers the grid with boxes that the device accepts. With `slots`, a box has that many blocks
-    /// at most, and waits until the one before has left the scratch memory.
-    fn dispatch_slices(&mut self, grid: [u32; 3], slots: Option<u32>) {
+    /// Covers the grid with boxes that the device accepts. With scratch memory, a box has no more
+    /// blocks than that holds, and waits until the box before has left it.
+    fn dispatch_slices(&mut self, grid: [u32; 3], scratch: Option<&Buffer>, per_block: u64) {
+        let slots = scratch.map(|scratch| (scratch.size / per_block) as u32);
+        let scratch = scratch.map_or(0, |scratch| scratch.address);
         let limits = self.gpu.limits.max_compute_work_group_count;
         let mut room = slots.unwrap_or(u32::MAX);
         let step = [0, 1, 2].map(|axis| {
@@ -213,7 +224,11 @@ impl<'a> Encoder<'a> {
             }
             self.push(
                 offset_of!(Header, slice),
-                bytemuck::bytes_of(&Slice { origin, grid }),
+                bytemuck::bytes_of(&Slice {
+                    scratch,
+                    origin,
+                    grid,
+                }),
             );
             self.dispatch([0, 1, 2].map(|axis| step[axis].min(grid[axis] - origin[axis])));
         }

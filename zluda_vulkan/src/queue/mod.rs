@@ -15,7 +15,10 @@ mod worker;
 pub use backlog::Work;
 pub use timeline::Timeline;
 
-use crate::{exit, gpu::Gpu, ours, program::Program, timestamp::Timestamp, transfer::Transfers};
+use crate::{
+    exit, gpu::Gpu, ours, pipeline::Pipeline, program::Program, timestamp::Timestamp,
+    transfer::Transfers,
+};
 use backlog::{Hold, Step};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
@@ -41,12 +44,17 @@ impl Queue {
         })
     }
 
-    /// Enqueues work for the device. `params` is the whole parameter space of a dispatch.
-    pub fn run(&self, work: Work, params: &[u8]) -> Result<u64> {
-        if let Work::Dispatch { pipeline, .. } = &work {
-            self.timeline.buffers.prepare(pipeline)?;
-        }
-        self.push(Step::Work(work), params)
+    /// `params` is the whole parameter space.
+    pub fn dispatch(&self, pipeline: Arc<Pipeline>, grid: [u32; 3], params: &[u8]) -> Result<u64> {
+        let scratch = self.timeline.buffers.prepare(pipeline.interface)?;
+        self.push(
+            Step::Work(Work::Dispatch {
+                pipeline,
+                grid,
+                scratch,
+            }),
+            params,
+        )
     }
 
     fn push(&self, step: Step, params: &[u8]) -> Result<u64> {
@@ -71,13 +79,7 @@ impl zluda_hal::Queue for Queue {
         let (work, params) = match command {
             Command::Launch(launch) => {
                 let pipeline = ours::<Program>(&**launch.program).pipeline(&launch)?;
-                return self.run(
-                    Work::Dispatch {
-                        pipeline,
-                        grid: launch.grid,
-                    },
-                    launch.params,
-                );
+                return self.dispatch(pipeline, launch.grid, launch.params);
             }
             Command::Wait(point) => return self.push(self.wait_for(point), &[]),
             Command::Host(function) => {
@@ -85,18 +87,16 @@ impl zluda_hal::Queue for Queue {
             }
             Command::Timestamp(timestamp) => {
                 let query = ours::<Timestamp>(&**timestamp).query;
-                return self.run(
-                    Work::Timestamp {
-                        query,
-                        _owner: timestamp.clone(),
-                    },
-                    &[],
-                );
+                let work = Work::Timestamp {
+                    query,
+                    _owner: timestamp.clone(),
+                };
+                return self.push(Step::Work(work), &[]);
             }
             Command::Copy(transfer) => self.transfers.copy(transfer)?,
             Command::Fill(fill) => self.transfers.fill(fill)?,
         };
-        self.run(work, bytemuck::bytes_of(&params))
+        self.push(Step::Work(work), bytemuck::bytes_of(&params))
     }
 
     fn submitted(&self) -> u64 {

@@ -9,7 +9,7 @@ use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use zluda_hal::{Error, Fill, Place, Result, Rows, Transfer};
 use zluda_ptx::with_compiler_stack;
-use zluda_spirv::shader::{Grid, Layout};
+use zluda_spirv::shader::Layout;
 
 const COPY: &str = concat!(include_str!("prelude.ir"), include_str!("copy.ir"));
 const FILL: &str = concat!(include_str!("prelude.ir"), include_str!("fill.ir"));
@@ -113,9 +113,8 @@ impl Transfers {
 
     fn pipeline(&self, cell: &OnceCell<Arc<Pipeline>>, text: &str) -> Result<Arc<Pipeline>> {
         let layout = Layout {
-            block: [BLOCK_THREADS, 1, 1],
-            shared_size: 0,
-            grid: Grid::Sliced,
+            sliced: true,
+            ..Layout::plain([BLOCK_THREADS, 1, 1], 0)
         };
         let compile = || {
             let function = text.parse().map_err(Error::Compile)?;
@@ -156,5 +155,12 @@ fn dispatch(pipeline: Arc<Pipeline>, target: View, to: Place, rows: Rows) -> (Wo
         row_shift: row_threads.ilog2().into(),
         ..Params::default()
     };
-    (Work::Dispatch { pipeline, grid }, params)
+    (
+        Work::Dispatch {
+            pipeline,
+            grid,
+            scratch: None,
+        },
+        params,
+    )
 }

@@ -56,6 +56,20 @@ fn kernels_match_the_interpreter() {
 }
 
 #[test]
+fn local_and_shared_memory_may_exceed_what_a_shader_has() {
+    let spaces = kernels::ALL
+        .iter()
+        .find(|(name, _)| *name == "spaces")
+        .unwrap()
+        .1;
+    for (local, shared) in [(20 << 10, 2048), (20 << 10, 100 << 10), (512 << 10, 2048)] {
+        let mut function = kernels::parse(spaces);
+        (function.memory.local, function.memory.shared) = (local, shared);
+        compare("spilled", function, [3, 2, 2], kernels::BLOCK, 0);
+    }
+}
+
+#[test]
 fn a_grid_may_be_longer_than_the_devices_limit() {
     let text = "
         memory param=8 local=0 shared=0
