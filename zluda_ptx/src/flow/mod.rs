@@ -159,9 +159,18 @@ impl<'b> Graph<'b> {
     /// Where only one side of a branch can still reach such an operation, always takes that side.
     pub fn keep_paths_to(&mut self, wanted: fn(Op) -> bool) {
         let (order, predecessors) = analysis::reachable(&self.blocks);
-        let holds = |&block: &BlockId| self.blocks[block].body.iter().any(|statement| statement.contains(wanted));
+        let holds = |&block: &BlockId| {
+            self.blocks[block]
+                .body
+                .iter()
+                .any(|statement| statement.contains(wanted))
+        };
         let mut leads_there = cranelift_entity::EntitySet::new();
-        analysis::postorder(order.into_iter().filter(holds), |block| &predecessors[block], |block| leads_there.insert(block));
+        analysis::postorder(
+            order.into_iter().filter(holds),
+            |block| &predecessors[block],
+            |block| leads_there.insert(block),
+        );
         for block in self.blocks.values_mut() {
             if let Exit::Branch(_, [x, y]) = block.exit
                 && leads_there.contains(x) != leads_there.contains(y)

@@ -129,13 +129,14 @@ impl Program<'_, '_> {
         lowerer.lower_frame()?;
         lowerer.at = routine.at;
         let memory = lowerer.finish()?;
-        let Lowerer { mut graph,,
+        let Lowerer {
+            mut graph,
             hidden,
             uses_stack,
             ..
         } = lowerer;
         edit(&mut graph);
-let (statements, aliases) = graph.into_statements();
+        let (statements, aliases) = graph.into_statements();
         let function = Function {
             body: statements,
             ..builder.finish(memory)
