@@ -19,6 +19,7 @@ pub struct Kind(pub &'static str, pub fn(u64, u64) -> bool);
 
 const I32: Kind = Kind("i32", |got, right| got == right);
 const I64: Kind = Kind("i64", I32.1);
+const F32_BITS: Kind = Kind("f32", I32.1);
 const F16: Kind = Kind("i32", |got, right| {
     same(got, right, |bits| bits & !0x8000 > 0x7c00)
 });
@@ -102,10 +103,10 @@ pub const ALL: &[Check] = checks! {
     target.f32.subnormals, F32: "wide:f64 = float_resize b;
         part:f64 = f_mul wide, 0.3:f64;
         float_resize part";
-    target.f32.global_atomic_add, F32: "store.global.4 slot, a;
+    target.f32.global_atomic_add, F32_BITS: "store.global.4 slot, a;
         old:f32 = atomic.f_add.global.block slot, b;
         load.global.4 slot";
-    target.f32.shared_atomic_add, F32: "store.shared.4 cell, a;
+    target.f32.shared_atomic_add, F32_BITS: "store.shared.4 cell, a;
         old:f32 = atomic.f_add.shared.block cell, b;
         load.shared.4 cell";
     target.f64.fused_fma, F64: "fma x, y, z";
