@@ -7,7 +7,7 @@ use crate::{
 use std::{sync::atomic::AtomicU64, time::Instant};
 use zluda_hal::{Error, Result};
 use zluda_llvm::{Executable, Llvm, Machine};
-use zluda_ptx::ir::Function;
+use zluda_ptx::ir::{Function, Op};
 
 pub struct Compiler {
     llvm: &'static Llvm,
@@ -21,6 +21,8 @@ pub struct Variant {
     pub workspace_size: usize,
     /// Whether a block may wait for another.
     pub may_wait: bool,
+    /// Whether the code is to run with subnormals taken as zero.
+    pub flushes: bool,
     /// How long the last launch took, per block.
     pub block_nanoseconds: AtomicU64,
 }
@@ -43,9 +45,10 @@ impl Compiler {
         Ok(Self { llvm, machine, isa })
     }
 
-    /// `function` is specialised for `options.target()`. This needs a large stack.
+    /// `function` is specialised for `options.target(..)`. This needs a large stack.
     pub fn compile(&self, function: Function, options: Options) -> Result<Variant> {
         let start = Instant::now();
+        let flushes = function.contains(|op| op == Op::FlushedFma);
         let generated = codegen::generate(function, options);
         if generated.workspace_size > MAX_WORKSPACE_SIZE {
             let why = format!(
@@ -64,6 +67,7 @@ impl Compiler {
             code: code.map_err(|error| Error::Compile(error.to_string()))?,
             workspace_size: generated.workspace_size,
             may_wait: generated.may_wait,
+            flushes,
             block_nanoseconds: AtomicU64::new(u64::MAX),
         })
     }

@@ -59,8 +59,11 @@ impl CpuProgram {
         let variant = Arc::new(with_compiler_stack(|| {
             reset_float_mode();
             let _span = tracing::debug_span!("compile", kernel = self.kernel.name).entered();
-            self.compiler
-                .compile(self.kernel.specialize(&options.target()), options)
+            self.compiler.compile(
+                self.kernel
+                    .specialize(&options.target(&self.kernel.function)),
+                options,
+            )
         })?);
         variants.retain(|(key, _)| key.reach == options.reach);
         variants.push((options, variant.clone()));

@@ -6,6 +6,7 @@
 
 mod cost;
 mod emit;
+mod flushing;
 mod isa;
 mod layout;
 mod regions;
@@ -14,6 +15,7 @@ mod shape;
 mod spills;
 mod streaming;
 mod turns;
+mod waiting;
 
 pub use isa::Isa;
 
@@ -21,7 +23,7 @@ use layout::Layout;
 use shape::Shapes;
 use zluda_ptx::{
     FloatSupport, Target,
-    ir::{Function, Op, Sharing, Space, evaluate::evaluate},
+    ir::{Function, Op, evaluate::evaluate},
 };
 
 /// The name of the function that follows [`crate::abi::Entry`].
@@ -69,7 +71,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn target(&self) -> Target {
+    pub fn target(&self, function: &Function) -> Target {
         let floats = FloatSupport {
             fused_fma: true,
             exact_div: true,
@@ -85,6 +87,8 @@ impl Options {
                 _ => None,
             },
             warps: true,
+            // The expansions that older CPUs need rely on subnormals.
+            flushed_fma: self.isa >= Isa::Avx2 && flushing::can_flush(function),
             half_conversions: self.isa >= Isa::Avx2,
             narrow_accesses: true,
             f32: floats,
@@ -101,7 +105,7 @@ pub struct Generated {
     pub may_wait: bool,
 }
 
-/// `function` is specialised for `options.target()`.
+/// `function` is specialised for `options.target(..)`.
 pub fn generate(mut function: Function, options: Options) -> Generated {
     let is_crowded = schedule::schedule(&mut function, options.isa);
     let max_pieces = match emit::size_of_code(&function.body) {
@@ -117,17 +121,6 @@ pub fn generate(mut function: Function, options: Options) -> Generated {
     attempts
         .find(|it| it.text.lines().count() <= LINE_BUDGET)
         .unwrap_or_else(|| emit(u32::MAX))
-}
-
-/// Whether a thread can learn from the operation what other blocks are doing.
-pub fn observes_other_blocks(op: Op, has_used_result: bool) -> bool {
-    match op {
-        Op::Load(access) => {
-            access.space == Space::Global && matches!(access.sharing, Sharing::Volatile(_))
-        }
-        Op::Atomic(_, space, _) => space == Space::Global && has_used_result,
-        _ => false,
-    }
 }
 
 /// A gang is at most `max_pieces` registers wide, unless it has to be a warp.

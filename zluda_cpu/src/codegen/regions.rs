@@ -62,10 +62,11 @@ pub fn operands(statement: &Statement) -> impl Iterator<Item = Value> {
 }
 
 impl<'a> Regions<'a> {
-    pub fn new(layout: &'a Layout, shapes: &'a Shapes<'a>) -> Self {
+    pub fn new(layout: &'a Layout, shapes: &'a Shapes<'a>, allows_turns: bool) -> Self {
         let mut planner = Planner {
             layout,
             shapes,
+            allows_turns,
             regions: Regions::default(),
             steps: Vec::new(),
             guard: None,
@@ -100,6 +101,7 @@ struct Effort {
 struct Planner<'a> {
     layout: &'a Layout,
     shapes: &'a Shapes<'a>,
+    allows_turns: bool,
     regions: Regions<'a>,
     /// Of the region under way.
     steps: Vec<Step<'a>>,
@@ -143,7 +145,7 @@ impl<'a> Planner<'a> {
     }
 
     fn plan_divergent(&mut self, statement: &'a Statement, phases: &mut Vec<Phase<'a>>) {
-        let is_cut = takes_turns(statement, self.layout, self.shapes);
+        let is_cut = self.allows_turns && takes_turns(statement, self.layout, self.shapes);
         match statement {
             Statement::If(branch) if is_cut => {
                 let arms = [(&branch.then, true), (&branch.otherwise, false)].into_iter();

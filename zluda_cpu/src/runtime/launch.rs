@@ -1,6 +1,10 @@
 //! Runs the blocks of one launch.
 
-use super::{clock::nanoseconds, pool, worker::Worker};
+use super::{
+    clock::nanoseconds,
+    pool,
+    worker::{Worker, flushing_subnormals},
+};
 use crate::{
     abi::{Geometry, fault_of},
     compiler::Variant,
@@ -79,7 +83,14 @@ impl Launch {
                 blocks.end - blocks.start,
             ];
             // SAFETY: the arguments follow `Entry`, and the variant suits the block size.
-            let code = unsafe { scratch.catcher.call(self.variant.entry(), arguments) };
+            let code = unsafe {
+                let call = || scratch.catcher.call(self.variant.entry(), arguments);
+                if self.variant.flushes {
+                    flushing_subnormals(call)
+                } else {
+                    call()
+                }
+            };
             // SAFETY: every x86-64 CPU has the instruction. It publishes streaming stores.
             unsafe { std::arch::x86_64::_mm_sfence() };
             fault_of(code).map_or(Ok(()), |fault| Err(Error::Fault(fault)))

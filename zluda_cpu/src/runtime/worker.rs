@@ -94,7 +94,27 @@ fn accept_only_fault_signals() {
 
 /// Rounds to nearest, keeps subnormals and masks exceptions, whatever the program had chosen.
 pub fn reset_float_mode() {
-    const DEFAULT_MXCSR: u32 = 0x1f80;
     // SAFETY: this is the mode that Rust code assumes.
-    unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &DEFAULT_MXCSR, options(nostack, readonly)) };
+    unsafe { set_float_mode(DEFAULT_MXCSR) };
+}
+
+/// Runs a kernel with subnormal operands and results taken as zero.
+///
+/// # Safety
+/// `call` does no floating-point arithmetic in Rust.
+pub unsafe fn flushing_subnormals<T>(call: impl FnOnce() -> T) -> T {
+    // SAFETY: as the caller promises.
+    unsafe { set_float_mode(DEFAULT_MXCSR | FLUSH_TO_ZERO | DENORMALS_ARE_ZERO) };
+    let result = call();
+    reset_float_mode();
+    result
+}
+
+const DEFAULT_MXCSR: u32 = 0x1f80;
+const FLUSH_TO_ZERO: u32 = 1 << 15;
+const DENORMALS_ARE_ZERO: u32 = 1 << 6;
+
+unsafe fn set_float_mode(mxcsr: u32) {
+    // SAFETY: the caller answers for the mode.
+    unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &mxcsr, options(nostack)) };
 }

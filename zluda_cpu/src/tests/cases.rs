@@ -146,6 +146,43 @@ fn double_precision() {
 }
 
 #[test]
+fn a_loop_with_many_accumulators() {
+    let list = |each: &dyn Fn(usize) -> String| (0..36).map(each).collect::<Vec<_>>().join(", ");
+    let factors = (0..12).map(|at| {
+        format!(
+            "at{at}:i64 = add row, {}:i64
+         bits{at}:i32 = load.global.4 at{at}
+         factor{at}:f32 = signed_to_float bits{at}\n",
+            4 * at
+        )
+    });
+    let updates = (0..36).map(|at| {
+        format!(
+            "next{at}:f32 = fma factor{}, factor{}, sum{at}\n",
+            at / 6,
+            6 + at % 6
+        )
+    });
+    let totals: Vec<_> = (0..36).map(|at| format!("f32 = f_neg total{at}")).collect();
+    check(&format!(
+        "{} = loop round:i32 = 0:i32, row:i64 = input, {} {{
+             {}
+             next_row:i64 = add row, 48:i64
+             next_round:i32 = add round, 1:i32
+             again:pred = ne next_round, 6:i32
+             repeat again, next_round, next_row, {nexts}
+             yield {nexts}
+         }}
+         {}",
+        list(&|at| format!("total{at}:f32")),
+        list(&|at| format!("sum{at}:f32 = 0.0:f32")),
+        factors.chain(updates).collect::<String>(),
+        results(&totals),
+        nexts = list(&|at| format!("next{at}")),
+    ));
+}
+
+#[test]
 fn bit_counts() {
     let ops = ["popcount", "leading_zeros", "bit_reverse"];
     let shift = "amount:i32 = and b, 31:i32\nshifted:i32 = shr_u a, amount\n".to_owned();

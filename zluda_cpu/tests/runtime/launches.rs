@@ -75,6 +75,23 @@ fn a_block_can_wait_for_the_one_before() {
 }
 
 #[test]
+fn a_warp_can_hold_a_lock_over_a_strided_loop() {
+    let bench = Bench::new(1 << 16);
+    let program = bench.program(
+        "mov.u32 %r0, %laneid; setp.eq.u32 %p0, %r0, 0; @!%p0 bra HELD;
+         LOCK: atom.global.cas.b32 %r1, [%memory], 0, 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra LOCK;
+         HELD: bar.warp.sync -1; mad.wide.u32 %d0, %r0, 4, %memory; mov.u32 %r2, 0;
+         ROW: add.u64 %d0, %d0, 4096;
+         ld.global.u32 %r3, [%d0]; add.u32 %r3, %r3, 1; st.global.u32 [%d0], %r3;
+         add.u32 %r2, %r2, 1; setp.lt.u32 %p2, %r2, 8; @%p2 bra ROW;
+         membar.gl; bar.warp.sync -1; @%p0 atom.global.exch.b32 %r1, [%memory], 0;",
+    );
+    bench.launch(&program, 10, [128, 1, 1]);
+    bench.finish().unwrap();
+    assert_eq!(bench.read::<[u32; 32]>(8 * 4096), [10 * 4; 32]);
+}
+
+#[test]
 fn a_queue_advances_while_another_has_all_the_cores() {
     let bench = Bench::new(1 << 16);
     let wait =
@@ -110,6 +127,35 @@ fn kernels_ignore_the_callers_floating_point_mode() {
     set_mxcsr(0x1f80);
     bench.finish().unwrap();
     assert_eq!(bench.read::<[u32; 2]>(8), [2, 1f32.to_bits()]);
+}
+
+#[test]
+fn only_the_instructions_that_ask_for_it_flush_subnormals() {
+    let flushing =
+        "mul.ftz.f32 %r2, %r0, 1.0; add.ftz.f32 %r3, %r1, %r0; mul.ftz.f32 %r4, %r1, 0.5;";
+    let least_normal = f32::MIN_POSITIVE.to_bits();
+    for (other, expected) in [
+        ("mov.b32 %r5, %r0;", 1),
+        ("add.f32 %r5, %r0, %r0;", 2),
+        ("mul.f32 %r5, %r3, 0.5;", least_normal / 2),
+        ("max.f32 %r5, %r0, %r2;", 1),
+        ("cvt.rpi.s32.f32 %r5, %r0;", 1),
+        ("setp.gt.f32 %p0, %r0, 0.0; selp.b32 %r5, 7, 8, %p0;", 7),
+    ] {
+        let bench = Bench::new(1 << 16);
+        bench.write(0, [1, least_normal]);
+        let body = format!(
+            "ld.global.v2.b32 {{%r0, %r1}}, [%memory]; {flushing} {other}
+             st.global.v4.b32 [%memory + 16], {{%r2, %r3, %r4, %r5}};"
+        );
+        bench.launch(&bench.program(&body), 1, [1, 1, 1]);
+        bench.finish().unwrap();
+        assert_eq!(
+            bench.read::<[u32; 4]>(16),
+            [0, least_normal, 0, expected],
+            "{other}"
+        );
+    }
 }
 
 #[test]

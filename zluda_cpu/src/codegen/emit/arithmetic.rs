@@ -38,6 +38,11 @@ impl Emitter<'_> {
         if op == Op::Unary(Unary::ApproxRsqrt) && self.options.isa >= Isa::Avx2 {
             return self.reciprocal_root(args[0]);
         }
+        if let (Op::FlushedFma, &[a, b, c]) = (op, args) {
+            // The CPU's mode does the flushing, so LLVM must not find the operation needless.
+            let c = self.b.overloaded("arithmetic.fence", &[c]);
+            return self.b.overloaded("fma", &[a, b, c]);
+        }
         let result = self.b.primitive(op, args, ty);
         result.unwrap_or_else(|| unreachable!("the target leaves {op} to the shared passes"))
     }

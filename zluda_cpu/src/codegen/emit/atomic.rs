@@ -48,7 +48,7 @@ impl Update {
 impl Emitter<'_> {
     pub(super) fn atomic(&mut self, atomic: Atomic, space: Space, args: &[Value], result: Value) {
         let update = Update::new(atomic, space, self.function.ty(result));
-        let is_used = self.used.contains(&result);
+        let is_used = self.uses.contains(result);
         let place = self.place(space, args[0]);
         let operands: Vec<Parts> = args[1..].iter().map(|&arg| self.vector(arg)).collect();
         let old = if self.layout.width == 1 {

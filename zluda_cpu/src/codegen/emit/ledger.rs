@@ -41,7 +41,7 @@ impl Emitter<'_> {
             else {
                 return;
             };
-            is_allowed &= !self.is_observer(instruction)
+            is_allowed &= !self.uses.observes(instruction, Space::Global)
                 && match *op {
                     Op::Atomic(atomic, space @ Space::Global, scope) => {
                         updates.push(Update::new(atomic, space, self.function.ty(results[0])));

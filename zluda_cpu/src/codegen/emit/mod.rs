@@ -22,13 +22,13 @@ mod warp;
 mod workspace;
 
 use super::{
-    Generated, Options, layout::Layout, observes_other_blocks, regions::Regions, regions::operands,
-    shape::Shapes, streaming::Arrays,
+    Generated, Options, layout::Layout, regions::Regions, shape::Shapes, streaming::Arrays,
+    waiting::Uses,
 };
 use crate::abi::fault_code;
 use blocks::Frame;
 use ledger::Ledger;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use values::Held;
 use workspace::Record;
 use zluda_llvm::{Builder, Operand, Type};
@@ -58,7 +58,7 @@ struct Emitter<'a> {
     held: FxHashMap<Value, Held>,
     /// The keys of `held`, oldest first.
     scope: Vec<Value>,
-    used: FxHashSet<Value>,
+    uses: Uses,
     /// Stack memory for going through lanes one by one, and how much of it is taken.
     buffers: Vec<Operand>,
     buffers_in_use: usize,
@@ -75,11 +75,11 @@ struct Emitter<'a> {
 /// Code in fewer than `hot_depth` loops is written to be short rather than fast.
 pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) -> Generated {
     let function = &layout.function;
-    let regions = Regions::new(layout, shapes);
-    let mut used = FxHashSet::default();
-    walk(&function.body, &mut |statement| {
-        used.extend(operands(statement))
-    });
+    let uses = Uses::new(function);
+    let may_wait = uses.polls(function, Space::Global);
+    // A gang that gave up its turn while holding a lock would never get another.
+    let allows_turns = !may_wait && !uses.polls(function, Space::Shared);
+    let regions = Regions::new(layout, shapes, allows_turns);
 
     let mut b = Builder::default();
     let mut emitter = Emitter {
@@ -97,7 +97,7 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) 
         mask: None,
         held: FxHashMap::default(),
         scope: Vec::new(),
-        used,
+        uses,
         buffers: Vec::new(),
         buffers_in_use: 0,
         sums: FxHashMap::default(),
@@ -107,7 +107,7 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) 
         loop_depth: 0,
     };
     let workspace_size = emitter.lay_out_workspace();
-    let may_wait = emitter.may_wait();
+
     Generated {
         text: emitter.entry(),
         workspace_size,
@@ -137,7 +137,7 @@ impl Emitter<'_> {
         if !op.has_effect() && results.iter().all(|&it| self.shapes.of(it).is_constant()) {
             return;
         }
-        if self.is_observer(instruction) {
+        if self.uses.observes(instruction, Space::Global) {
             self.leave_if_abandoned();
         }
         let buffers_in_use = self.buffers_in_use;
@@ -171,26 +171,6 @@ impl Emitter<'_> {
     /// Whether the code in hand should be short rather than fast.
     fn is_cold(&self) -> bool {
         self.is_rare || self.loop_depth < self.hot_depth
-    }
-
-    fn is_observer(&self, instruction: &Instruction) -> bool {
-        let is_used = instruction
-            .results
-            .iter()
-            .any(|result| self.used.contains(result));
-        observes_other_blocks(instruction.op, is_used)
-    }
-
-    fn may_wait(&self) -> bool {
-        let mut found = false;
-        walk(&self.function.body, &mut |statement| {
-            if let Statement::Loop(repeated) = statement {
-                walk(&repeated.body, &mut |inner| {
-                    found |= matches!(inner, Statement::Instruction(it) if self.is_observer(it));
-                });
-            }
-        });
-        found
     }
 
     /// Decides whether to write code a second time for when all lanes are active, which pays if
