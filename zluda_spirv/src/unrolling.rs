@@ -1,7 +1,7 @@
 //! Picks the loops that NVIDIA's assembler would unroll. Shader compilers do less
 //! unasked, and PTX is written on the assumption that more will follow.
 
-use zluda_ptx::ir::{Binary, Compare, Function, Instruction, Loop, Op, Statement, Value};
+use zluda_ptx::ir::{Binary, Function, Instruction, Loop, Op, Statement, Value};
 
 /// The most instructions that a loop may unroll to.
 const BUDGET: u64 = 8192;
@@ -28,14 +28,15 @@ fn instruction(statement: &Statement) -> Option<&Instruction> {
 fn trips(function: &Function, repeated: &Loop, body: &[&Instruction]) -> Option<u64> {
     let definition = |value: Value| body.iter().find(|each| each.results.contains(&value));
     let signed = |value| function.constant(value).map(|bits| i64::from(bits as i32));
-    let test = definition(repeated.repeat)?;
-    let (Op::Compare(Compare::Ne | Compare::LtS | Compare::LtU), &[next, limit]) =
-        (test.op, &test.args[..])
-    else {
-        return None;
+    let test = definition(repeated.repeat).filter(|test| matches!(test.op, Op::Compare(_)))?;
+    let (limit, tested) = match test.args[..] {
+        [left, right] if signed(left).is_some() => (left, right),
+        [left, right] => (right, left),
+        _ => return None,
     };
-    let counter = repeated.next.iter().position(|&value| value == next)?;
-    let step = definition(next).filter(|step| {
+    let mut carried = repeated.params.iter().zip(&repeated.next);
+    let counter = carried.position(|(&param, &next)| tested == param || tested == next)?;
+    let step = definition(repeated.next[counter]).filter(|step| {
         step.op == Op::Binary(Binary::Add) && step.args[0] == repeated.params[counter]
     })?;
     let distance = signed(limit)? - signed(repeated.initial[counter])?;

@@ -7,8 +7,8 @@ use zluda_hal::{Error, Launch, Result};
 use zluda_ptx::{Kernel, Target, with_compiler_stack};
 use zluda_spirv::shader::{Layout, SHARED_GRANULE, Spills};
 
-/// Vulkan states no limit, but above this NVIDIA's compiler fails and lavapipe's crawls.
-const MAX_LOCAL_SIZE: u32 = 16 << 10;
+/// Vulkan states no limit. NVIDIA's compiler fails at 16 KiB, and lavapipe's crawls.
+const MAX_LOCAL_SIZE: u32 = 8 << 10;
 
 pub struct Program {
     gpu: Arc<Gpu>,
