@@ -7,7 +7,7 @@ use crate::emitter::Emitter;
 use crate::writer::{Scalar, Shape, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Word};
-use zluda_ptx::ir::{Access, Atomic, Instruction, Scope, Sharing, Space, Value};
+use zluda_ptx::ir::{self, Access, Atomic, Instruction, Scope, Sharing, Space, Value};
 
 /// A pointer, and how to use it.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Generator<'_> {
             Space::Param => self.load_params(code, address, shape),
             Space::Local => self.load_local(code, address, shape),
             space => self
-                .pointer(code, space, address, shape, access.sharing)?
+                .pointer(code, space, instruction, shape, access.sharing)?
                 .load(&mut code.out),
         };
         for (&result, element) in results.iter().zip(elements) {
@@ -57,7 +57,7 @@ impl Generator<'_> {
         if access.space == Space::Local {
             self.store_local(code, address, shape, &elements);
         } else {
-            let pointer = self.pointer(code, access.space, address, shape, access.sharing)?;
+            let pointer = self.pointer(code, access.space, instruction, shape, access.sharing)?;
             pointer.store(&mut code.out, &elements);
         }
         Ok(())
@@ -74,7 +74,7 @@ impl Generator<'_> {
         const FLOAT_ADD: &str = "SPV_EXT_shader_atomic_float_add";
         let scalar = code.scalar(instruction.results[0]);
         let sharing = Sharing::Volatile(scope);
-        let pointer = self.pointer(code, space, instruction.args[0], scalar.into(), sharing)?;
+        let pointer = self.pointer(code, space, instruction, scalar.into(), sharing)?;
         let values = code.ids(&instruction.args[1..]);
         let out = &mut code.out;
         match scalar {
@@ -105,17 +105,21 @@ impl Generator<'_> {
         &mut self,
         code: &mut Emitter,
         space: Space,
-        address: Value,
+        instruction: &Instruction,
         shape: Shape,
         sharing: Sharing,
     ) -> Result<Pointer, Unsupported> {
+        let (address, writes) = (
+            instruction.args[0],
+            !matches!(instruction.op, ir::Op::Load(_)),
+        );
         match space {
             Space::Global => {
                 let address = code.id(address);
                 let address = self.check_address(&mut code.out, address, shape);
                 Ok(self.global_pointer(&mut code.out, address, shape, sharing))
             }
-            Space::Shared => Ok(self.shared_pointer(code, address, shape, sharing)),
+            Space::Shared => Ok(self.shared_pointer(code, address, shape, sharing, writes)),
             _ => Err(Unsupported("an access to a space that was not resolved")),
         }
     }

@@ -8,6 +8,9 @@ use rspirv::spirv::{Op, StorageClass, Word};
 use std::mem::offset_of;
 use zluda_ptx::ir::{Fault, Scope, Sharing};
 
+/// How many bytes outside shared memory a read may fall.
+const NEAR: u32 = 1024;
+
 impl Generator<'_> {
     pub(super) fn trap(&mut self, out: &mut Writer, fault: Fault) {
         let status = out.u32(status_of(fault));
@@ -55,6 +58,27 @@ impl Generator<'_> {
         let status = self.status_address(out);
         let harmless = out.op_with(Op::IAdd, U64, status, STATUS_SIZE / 2);
         out.op(Op::Select, U64, &[failed, harmless, address])
+    }
+
+    /// As [`Generator::check_offset`], but a read just outside the space is no fault. Programs make
+    /// such reads of shared memory and ignore the result, and NVIDIA's hardware lets them.
+    pub(super) fn check_read(
+        &self,
+        out: &mut Writer,
+        offset: Word,
+        shape: Shape,
+        size: u32,
+        position: Word,
+    ) -> Word {
+        let Some(variable) = self.pending_status else {
+            return position;
+        };
+        let shifted = out.op_with(Op::IAdd, U32, offset, NEAR.into());
+        let failed = check(out, variable, U32, shifted, shape, (size + 2 * NEAR).into());
+        let [zero, end] = [0, size].map(|value| out.u32(value));
+        let outside = out.op(Op::UGreaterThanEqual, Scalar::Bool, &[offset, end]);
+        let stray = out.op(Op::LogicalOr, Scalar::Bool, &[failed, outside]);
+        out.op(Op::Select, U32, &[stray, zero, position])
     }
 
     /// Gives `position`, or zero if an access at `offset` does not fit a space of that size.

@@ -4,7 +4,7 @@ use super::{Generator, Header};
 use crate::arithmetic;
 use crate::emitter::{Emitter, Environment};
 use crate::folding::{Folding, Foldings};
-use crate::writer::{F32, Scalar, U32, Writer};
+use crate::writer::{F32, F64, Scalar, U32, U64, Writer};
 use rspirv::spirv::{Capability, ExecutionMode, FPFastMathMode, GlslStd450Op as Glsl, Op, Word};
 use std::mem::offset_of;
 use zluda_ptx::ir::{self, Binary, Statement, Type, Unary, Value};
@@ -136,4 +136,12 @@ impl Generator<'_> {
         let hidden = out.op(Op::BitwiseXor, integer, &operands);
         out.cast(hidden, integer, scalar)
     }
+}
+
+/// Negates a double on the integer units. Under strict float controls NVIDIA's `OpFNegate` appears
+/// to take a turn on the fp64 units, which are the scarcer.
+pub fn flip_sign(out: &mut Writer, value: Word) -> Word {
+    let bits = out.cast(value, F64, U64);
+    let flipped = out.op_with(Op::BitwiseXor, U64, bits, 1 << 63);
+    out.cast(flipped, U64, F64)
 }

@@ -30,7 +30,7 @@ use rspirv::spirv::{
 };
 use rustc_hash::FxHashMap;
 use std::ffi::CStr;
-use zluda_ptx::ir::{Function, Instruction, Op};
+use zluda_ptx::ir::{Function, Instruction, Op, Unary};
 
 pub const ENTRY_POINT: &CStr = c"main";
 
@@ -177,6 +177,10 @@ impl Environment for Generator<'_> {
     fn shortcut(&mut self, code: &mut Emitter, instruction: &Instruction) -> Option<Word> {
         let (features, args) = (self.features, &instruction.args);
         match instruction.op {
+            Op::Unary(Unary::FNeg) if code.scalar(args[0]) == F64 => {
+                let operand = code.id(args[0]);
+                Some(floats::flip_sign(&mut code.out, operand))
+            }
             Op::Unary(op) if !features.rounds_doubles && code.scalar(args[0]) == F64 => {
                 let operand = code.id(args[0]);
                 self.round_double(&mut code.out, op, operand)

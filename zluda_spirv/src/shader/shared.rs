@@ -17,21 +17,27 @@ impl Generator<'_> {
         offset: Value,
         shape: Shape,
         sharing: Sharing,
+        writes: bool,
     ) -> Pointer {
         let sharing = match sharing {
             Sharing::Volatile(_) => Sharing::Volatile(Scope::Block),
             _ => Sharing::Plain,
         };
         let size = self.layout.shared_size;
+        let check = if writes {
+            Self::check_offset
+        } else {
+            Self::check_read
+        };
         let index = divide(code, offset, shape.bytes().ilog2(), DEPTH);
         let offset = code.id(offset);
         let out = &mut code.out;
         if self.layout.spills.shared {
-            let offset = self.check_offset(out, offset, shape, size, offset);
+            let offset = check(self, out, offset, shape, size, offset);
             let address = self.slot_address(out, offset);
             return self.global_pointer(out, address, shape, sharing);
         }
-        let index = self.check_offset(out, offset, shape, size, index);
+        let index = check(self, out, offset, shape, size, index);
         let (view, member, ty) = (self.shared_view(out, shape), out.u32(0), out.ty(shape));
         let to_element = out.pointer_type(StorageClass::Workgroup, ty);
         let id = out.instruction(Op::AccessChain, to_element, ids(&[view, member, index]));

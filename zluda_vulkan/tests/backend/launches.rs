@@ -186,6 +186,27 @@ fn a_trap_stops_its_queue_and_no_other() {
 }
 
 #[test]
+fn a_read_just_past_shared_memory_is_no_fault() {
+    let text = "
+        memory param=8 local=0 shared=32
+        place:i64 = load.param.8.readonly 0:i32
+        offset:i32 = load.global.4 place
+        store.shared.4 0:i32, offset
+        stray:i32 = load.shared.4 offset
+        store.global.4 place, stray
+    ";
+    let (program, offset) = (
+        program(text.parse().unwrap()),
+        HostMemory::holding(&[32, 0, 0, 0]),
+    );
+    let params = offset.address().to_le_bytes();
+    assert_eq!(
+        finish(&queue(), Command::Launch(single(&program, &params))),
+        Ok(())
+    );
+}
+
+#[test]
 fn a_store_through_null_is_a_fault() {
     // A GPU loses the device over this, so the test has one of its own.
     let device = open();

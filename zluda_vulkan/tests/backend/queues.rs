@@ -176,7 +176,7 @@ fn a_running_kernel_sees_what_the_host_writes() {
             &flag.address().to_le_bytes(),
         )))
         .unwrap();
-    // Lavapipe ends any loop by itself, so there the flag may be 3 already.
+    // Some versions of lavapipe end a long loop by themselves, so the flag may be 3 already.
     while flag.word() == 0 {}
     thread::sleep(Duration::from_millis(2));
     // SAFETY: the block is aligned host memory.
