@@ -1,62 +1,64 @@
 //! The general way to wait, for kernels whose threads cannot simply run in step.
 //!
 //! The kernel becomes one loop that the whole block runs together. A thread that reaches a
-//! barrier, a warp operation or a poll of memory notes where it stopped and returns to the top,
-//! where the threads that may go on are picked and resumed.
+//! barrier, a warp operation or a poll of memory notes where and why it stopped, and returns to
+//! the top. There the operations happen, and the threads that may go on are resumed.
 
-use super::{instructions::lanes_with_equal, *};
+use super::{
+    instructions::{Collective, lanes_with_equal},
+    *,
+};
 
 pub struct Scheduler {
     /// Whether threads stop at polls and warp operations too.
     preemptive: bool,
+    /// Whether any barrier counts votes.
+    counts: bool,
     top: BlockId,
     resumptions: Vec<BlockId>,
+    collectives: Vec<Collective>,
     /// An index into `resumptions`.
     position: Var,
     reason: Var,
-    /// At a warp operation: its member mask, and a number that its members share.
+    /// What a thread brings to a warp operation, or in the first operand to a barrier.
     members: Var,
-    meeting: Var,
-    /// At a barrier that counts: the thread's predicate, and afterwards the count.
-    vote: Var,
-    votes: Var,
-    counts: bool,
+    operands: [Var; 3],
+    /// What it takes away.
+    value: Var,
+    flag: Var,
 }
 
-#[derive(Clone, Copy)]
-enum Reason {
-    Ready,
-    Warp,
-    Barrier,
-    Finished,
-}
+/// The reasons to stop. Each of `collectives` is one more, counted from the last.
+const READY: i64 = 0;
+const FINISHED: i64 = 1;
+const BARRIER: i64 = 2;
+const COLLECTIVE: i64 = 3;
 
 impl Scheduler {
     pub fn new(graph: &mut Graph, waiting: Waiting) -> Option<Self> {
         if waiting == Waiting::InStep {
             return None;
         }
-        let [position, reason, members, meeting, votes] =
-            [Type::I32; 5].map(|ty| graph.vars.push(ty));
-        let (top, vote) = (graph.new_block(), graph.vars.push(Type::Pred));
-        let preemptive = waiting == Waiting::Polls;
+        let [position, reason, members, value, operands @ ..] =
+            [Type::I32; 7].map(|ty| graph.vars.push(ty));
         let mut scheduler = Scheduler {
-            preemptive,
-            top,
+            preemptive: waiting == Waiting::Polls,
+            counts: false,
+            top: graph.new_block(),
             resumptions: Vec::new(),
+            collectives: Vec::new(),
             position,
             reason,
             members,
-            meeting,
-            vote,
-            votes,
-            counts: false,
+            operands,
+            value,
+            flag: graph.vars.push(Type::Pred),
         };
-        scheduler.stop(graph, Reason::Ready);
+        scheduler.stop(graph, READY);
         Some(scheduler)
     }
 
-    fn stop(&mut self, graph: &mut Graph, reason: Reason) {
+    fn stop(&mut self, graph: &mut Graph, reason: i64) {
         graph.write(
             self.position,
             graph.builder.i32(self.resumptions.len() as u32),
@@ -69,41 +71,63 @@ impl Scheduler {
     /// Ends the threads in the current block, and fills in the top of the loop.
     pub fn finish(self, graph: &mut Graph) {
         let b = graph.builder;
-        graph.write(self.reason, b.i32(Reason::Finished as u32));
+        graph.write(self.reason, b.i32(FINISHED as u32));
         graph.close(Exit::Jump(self.top), self.top);
 
-        let reason = graph.read(self.reason);
-        let is = |wanted: Reason| reason.equals(wanted as i64);
-        let alive = !is(Reason::Finished);
-        let voters = alive.barrier_count();
-        if self.counts {
-            let votes = (alive & graph.read(self.vote)).barrier_count();
-            graph.write(self.votes, votes);
-        }
+        let (reason, members) = (graph.read(self.reason), graph.read(self.members));
+        let operands = self.operands.map(|var| graph.read(var));
+        let (alive, at_barrier) = (reason.differs(FINISHED), reason.equals(BARRIER));
+        let living = alive.barrier_count();
+        let mut value = if self.counts {
+            (at_barrier & operands[0].differs(0)).barrier_count()
+        } else {
+            b.undefined(Type::I32)
+        };
+        let mut flag = b.undefined(Type::Pred);
         let mut runs = alive;
         if self.preemptive {
-            let all_at_barrier = is(Reason::Barrier).barrier_count().equals(voters);
-            let members = graph.read(self.members);
-            let meeting = is(Reason::Warp).select(graph.read(self.meeting), -1);
-            let present =
-                lanes_with_equal(meeting) & lanes_with_equal(is(Reason::Warp).select(members, 0));
-            let absent = members & alive.ballot() & !present;
-            runs = is(Reason::Ready) | is(Reason::Warp) & absent.equals(0) | alive & all_at_barrier;
+            runs = reason.equals(READY) | at_barrier & at_barrier.barrier_count().equals(living);
         }
-        let (done, position) = (graph.new_block(), graph.vars.push(Type::I32));
-        let next = runs.select(graph.read(self.position) + 1, 0);
-        graph.write(position, next);
-        graph.jump_if(voters.equals(0), done);
-        let next = graph.read(position);
+        if !self.collectives.is_empty() {
+            let in_collective = reason.at_least(COLLECTIVE);
+            let present =
+                lanes_with_equal(reason) & lanes_with_equal(in_collective.select(members, 0));
+            runs = runs | in_collective & (members & alive.ballot() & !present).equals(0);
+        }
+        for (number, collective) in (COLLECTIVE..).zip(&self.collectives) {
+            let wanted = reason.equals(number);
+            let results = b.branch((wanted & runs).ballot().differs(0), |happens| {
+                let own = operands.map(|operand| wanted.select(operand, 0));
+                let (new_value, new_flag) = if happens {
+                    collective.apply(alive, wanted.select(members, 0), &own)
+                } else {
+                    (value, flag)
+                };
+                [
+                    wanted.select(new_value, value),
+                    wanted.select(new_flag, flag),
+                ][..]
+                    .into()
+            });
+            (value, flag) = (results[0], results[1]);
+        }
+        graph.write(self.value, value);
+        graph.write(self.flag, flag);
+
+        let (done, next) = (
+            graph.new_block(),
+            runs.select(graph.read(self.position) + 1, 0),
+        );
+        graph.jump_if(living.equals(0), done);
         graph.switch(next, &[&[self.top], &self.resumptions[..]].concat());
     }
 }
 
-/// Each of these may start a new block, so operands are read afterwards or passed in.
+/// Each of these may start a new block, so other operands are read afterwards.
 impl<'a> Lowerer<'a> {
     pub(super) fn barrier(&mut self) {
         match &mut self.scheduler {
-            Some(scheduler) => scheduler.stop(&mut self.graph, Reason::Barrier),
+            Some(scheduler) => scheduler.stop(&mut self.graph, BARRIER),
             None => self.b.effect(Op::Barrier, &[]),
         }
     }
@@ -113,30 +137,44 @@ impl<'a> Lowerer<'a> {
             return vote.barrier_count();
         };
         scheduler.counts = true;
-        self.graph.write(scheduler.vote, vote);
-        scheduler.stop(&mut self.graph, Reason::Barrier);
-        self.graph.read(scheduler.votes)
+        self.graph.write(scheduler.operands[0], vote.low());
+        scheduler.stop(&mut self.graph, BARRIER);
+        self.graph.read(scheduler.value)
     }
 
-    /// Waits for the lanes in `members` to reach this instruction, or with `anywhere`, any
-    /// instruction that says so too.
-    pub(super) fn gather_warp(&mut self, members: Val<'a>, anywhere: bool) {
-        if let Some(scheduler) = self
+    /// Does a warp operation together with the lanes in `members`.
+    pub(super) fn meet(
+        &mut self,
+        collective: Collective,
+        members: Val<'a>,
+        operands: &[Val<'a>],
+    ) -> (Val<'a>, Val<'a>) {
+        let Some(scheduler) = self
             .scheduler
             .as_mut()
             .filter(|scheduler| scheduler.preemptive)
-        {
-            self.graph.write(scheduler.members, members);
-            self.graph.write(
-                scheduler.meeting,
-                self.b.i32(if anywhere {
-                    0
-                } else {
-                    scheduler.resumptions.len() as u32
-                }),
-            );
-            scheduler.stop(&mut self.graph, Reason::Warp);
-        }
+        else {
+            return collective.apply(self.b.pred(true), members, operands);
+        };
+        let known = scheduler
+            .collectives
+            .iter()
+            .position(|&known| known == collective);
+        let index = known.unwrap_or_else(|| {
+            scheduler.collectives.push(collective);
+            scheduler.collectives.len() - 1
+        });
+        self.graph.write(scheduler.members, members);
+        scheduler
+            .operands
+            .iter()
+            .zip(operands)
+            .for_each(|(&var, &operand)| self.graph.write(var, operand));
+        scheduler.stop(&mut self.graph, COLLECTIVE + index as i64);
+        (
+            self.graph.read(scheduler.value),
+            self.graph.read(scheduler.flag),
+        )
     }
 
     /// Lets other threads run before an access that may be waiting for them.
@@ -146,7 +184,7 @@ impl<'a> Lowerer<'a> {
             .as_mut()
             .filter(|scheduler| scheduler.preemptive)
         {
-            scheduler.stop(&mut self.graph, Reason::Ready);
+            scheduler.stop(&mut self.graph, READY);
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Finds the kernels whose threads wait for one another in ways that running them in step, one
 //! statement after another, would get wrong.
 
-use super::{dataflow::*, uniformity};
+use super::{
+    dataflow::*,
+    uniformity::{self, Lanes},
+};
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 
@@ -19,6 +22,7 @@ pub fn waiting(function: &Function) -> Waiting {
     let mut survey = Survey {
         function,
         varies: uniformity::varying(function),
+        lanes: uniformity::across_lanes(function),
         waiting: Waiting::InStep,
     };
     survey.list(&function.body, false);
@@ -28,6 +32,7 @@ pub fn waiting(function: &Function) -> Waiting {
 struct Survey<'a> {
     function: &'a Function,
     varies: Facts<bool>,
+    lanes: Facts<Lanes>,
     waiting: Waiting,
 }
 
@@ -56,10 +61,15 @@ impl Survey<'_> {
                         let barriers = arms.map(|arm| has(arm, Op::is_barrier));
                         bypassed |= barriers.contains(&true);
                         self.note(barriers == [true; 2], Waiting::Barriers);
-                        self.note(
-                            arms.iter().all(|arm| has(arm, |op| op == Op::WarpBarrier)),
-                            Waiting::Polls,
-                        );
+                    }
+                    if self.lanes[branch.condition] != Lanes::Agree {
+                        let kinds: [fn(Op) -> bool; 3] = [
+                            |op| op == Op::WarpBarrier,
+                            |op| op == Op::Shuffle,
+                            |op| op == Op::Ballot,
+                        ];
+                        let in_both = |&kind| arms.iter().all(|arm| has(arm, kind));
+                        self.note(kinds.iter().any(in_both), Waiting::Polls);
                     }
                 }
                 Statement::Loop(repeated) => {

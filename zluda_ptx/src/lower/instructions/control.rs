@@ -39,8 +39,7 @@ impl Lowerer<'_> {
         self.flag("aligned");
         if self.flag("warp") && self.flag("sync") {
             let members = self.read(&self.operands::<1>()?[0], Scalar::B32)?;
-            self.gather_warp(members, true);
-            self.b.effect(Op::WarpBarrier, &[]);
+            self.meet(Collective::Barrier, members, &[]);
             return Ok(());
         }
         // With no thread count every barrier involves the whole block, whatever its number.

@@ -14,7 +14,7 @@ mod transcendental;
 mod video;
 mod warp;
 
-pub use warp::lanes_with_equal;
+pub use warp::{Collective, lanes_with_equal};
 
 use super::*;
 use syntax::{Class, Operand, Scalar, StateSpace};

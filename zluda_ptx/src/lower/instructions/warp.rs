@@ -1,111 +1,157 @@
 //! Operations across the lanes of a warp.
 
-use super::{super::call::split, *};
+use super::{super::call::split, integer::by_sign, *};
 use crate::builder::Iteration;
 use smallvec::smallvec;
+use strum::EnumString;
+
+/// Lanes meet in an operation if they do the same one with the same members, at any instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Collective {
+    Barrier,
+    Shuffle(Direction),
+    Vote(Vote),
+    MatchAny { words: usize },
+    MatchAll { words: usize },
+    Reduce(Binary),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Direction {
+    Up,
+    Down,
+    Bfly,
+    Idx,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Vote {
+    Ballot,
+    Any,
+    All,
+    Uni,
+}
 
 impl<'a> Lowerer<'a> {
     pub(super) fn warp_operation(&mut self) -> Result<()> {
         let syntax::Instruction {
             opcode, operands, ..
         } = self.instruction();
-        let mut operands = &operands[..];
-        let mut members = self.b.i32(u32::MAX);
-        if self.flag("sync")
-            && let [rest @ .., mask] = operands
-        {
-            members = self.read(mask, Scalar::B32)?;
-            self.gather_warp(members, false);
-            (operands, members) = (rest, self.read(mask, Scalar::B32)?);
-        }
+        let (operands, members) = match &operands[..] {
+            [rest @ .., mask] if self.flag("sync") => (rest, Some(self.read(mask, Scalar::B32)?)),
+            operands => (operands, None),
+        };
         let ty = self.take_type()?;
-        let active = self.b.pred(true).ballot() & members;
-        match (*opcode, operands) {
-            ("activemask", [_]) if ty == Scalar::B32 => self.result(ty, active),
-            ("shfl", [_, value, lane, bounds]) if ty == Scalar::B32 => {
-                self.shuffle([value, lane, bounds])
-            }
-            ("vote", [_, vote]) => {
-                let vote = self.read(vote, Scalar::Pred)?;
-                let (ayes, noes) = (vote.ballot() & members, (!vote).ballot() & members);
-                match self.require_any(&["ballot", "any", "all", "uni"])? {
-                    "ballot" => self.result(Scalar::B32, ayes),
-                    "any" => self.result(Scalar::Pred, ayes.differs(0)),
-                    "all" => self.result(Scalar::Pred, noes.equals(0)),
-                    _ => self.result(Scalar::Pred, ayes.equals(0) | noes.equals(0)),
-                }
-            }
-            ("match", [_, value]) if ty.is_integer() => {
-                let words = split(self.read(value, ty)?);
-                if self.require_any(&["any", "all"])? == "any" {
-                    return self.result(
-                        Scalar::B32,
-                        words
-                            .into_iter()
-                            .fold(members, |lanes, word| lanes & lanes_with_equal(word)),
-                    );
-                }
-                let differs = words.into_iter().fold(self.b.pred(false), |differs, word| {
-                    differs | word.differs(word.shuffle(last_lane(active)))
-                });
-                let all = (differs.ballot() & members).equals(0);
-                self.result_pair(Scalar::B32, all.select(active, 0), all)
-            }
-            ("redux", [_, value]) if ty.is_integer() && ty.bits() == 32 => {
-                let op = match (
-                    self.require_any(&["add", "min", "max", "and", "or", "xor"])?,
-                    ty.is_signed(),
-                ) {
-                    ("min", signed) => {
-                        if signed {
-                            Binary::MinS
-                        } else {
-                            Binary::MinU
-                        }
-                    }
-                    ("max", signed) => {
-                        if signed {
-                            Binary::MaxS
-                        } else {
-                            Binary::MaxU
-                        }
-                    }
-                    (name, _) => name.parse().or_else(|_| self.unsupported())?,
-                };
-                let value = self.read(value, ty)?;
-                self.result(ty, reduce(op, value, members, active))
-            }
-            _ => self.unsupported(),
+        let mut words = Vec::new();
+        for operand in operands.iter().skip(1) {
+            words.extend(split(
+                self.read(operand, if *opcode == "vote" { Scalar::Pred } else { ty })?,
+            ));
+        }
+        let collective = match (*opcode, operands.len(), words.len()) {
+            ("activemask", 1, _) => return self.result(Scalar::B32, self.b.pred(true).ballot()),
+            ("shfl", 4, 3) => self.take().map(Collective::Shuffle),
+            ("vote", 2, _) => self.take().map(Collective::Vote),
+            ("match", 2, words) if self.flag("any") => Some(Collective::MatchAny { words }),
+            ("match", 2, words) if self.flag("all") => Some(Collective::MatchAll { words }),
+            ("redux", 2, 1) if ty.is_integer() => self
+                .take_with(|name| match name {
+                    "min" => Some(by_sign(ty, Binary::MinS, Binary::MinU)),
+                    "max" => Some(by_sign(ty, Binary::MaxS, Binary::MaxU)),
+                    "add" | "and" | "or" | "xor" => name.parse().ok(),
+                    _ => None,
+                })
+                .map(Collective::Reduce),
+            _ => None,
+        };
+        let Some(collective) = collective else {
+            return self.unsupported();
+        };
+        let (value, flag) = match members {
+            Some(members) => self.meet(collective, members, &words),
+            None => collective.apply(self.b.pred(true), self.b.i32(u32::MAX), &words),
+        };
+        match collective {
+            Collective::Vote(Vote::Any | Vote::All | Vote::Uni) => self.result(Scalar::Pred, flag),
+            _ => self.result_pair(Scalar::B32, value, flag),
         }
     }
+}
 
-    fn shuffle(&mut self, [value, offset, bounds]: [&Operand; 3]) -> Result<()> {
-        let value = self.read(value, Scalar::B32)?;
-        let (offset, bounds) = (
-            self.read(offset, Scalar::B32)? & 31,
-            self.read(bounds, Scalar::B32)?,
-        );
-        let (lane, segment) = (self.b.lane(), bounds >> 8 & 31);
-        let first = lane & segment;
-        let limit = first | bounds & 31 & !segment;
-        let mode = self.require_any(&["up", "down", "bfly", "idx"])?;
-        let source = match mode {
-            "up" => lane - offset,
-            "down" => lane + offset,
-            "bfly" => lane ^ offset,
-            _ => first | offset & !segment,
-        };
-        let in_range = match mode {
-            "up" => source.at_least(limit),
-            _ if limit.constant() == Some(31) => source.compare(Compare::LeU, limit),
-            _ => source.at_most(limit),
-        };
-        self.result_pair(
-            Scalar::B32,
-            value.shuffle(in_range.select(source, lane)),
-            in_range,
-        )
+impl Collective {
+    /// The results, given `I32` operands. Active lanes that are not `alive` count as exited.
+    pub fn apply<'a>(
+        self,
+        alive: Val<'a>,
+        members: Val<'a>,
+        operands: &[Val<'a>],
+    ) -> (Val<'a>, Val<'a>) {
+        let b = members.builder;
+        let among_members = |holds: Val<'a>| (holds & alive).ballot() & members;
+        let present = || among_members(b.pred(true));
+        match self {
+            Collective::Barrier => {
+                b.effect(Op::WarpBarrier, &[]);
+                (members, alive)
+            }
+            Collective::Shuffle(direction) => {
+                shuffle(direction, operands[0], operands[1] & 31, operands[2])
+            }
+            Collective::Vote(vote) => {
+                let (ayes, noes) = (
+                    among_members(operands[0].differs(0)),
+                    among_members(operands[0].equals(0)),
+                );
+                let outcome = match vote {
+                    Vote::Ballot | Vote::Any => ayes.differs(0),
+                    Vote::All => noes.equals(0),
+                    Vote::Uni => ayes.equals(0) | noes.equals(0),
+                };
+                (ayes, outcome)
+            }
+            Collective::MatchAny { words } => (
+                operands[..words]
+                    .iter()
+                    .fold(present(), |lanes, &word| lanes & lanes_with_equal(word)),
+                alive,
+            ),
+            Collective::MatchAll { words } => {
+                let present = present();
+                let differs = |differs, &word: &Val<'a>| {
+                    differs | word.differs(word.shuffle(last_lane(present)))
+                };
+                let all =
+                    among_members(operands[..words].iter().fold(b.pred(false), differs)).equals(0);
+                (all.select(present, 0), all)
+            }
+            Collective::Reduce(op) => (reduce(op, operands[0], members, present()), alive),
+        }
     }
+}
+
+fn shuffle<'a>(
+    direction: Direction,
+    value: Val<'a>,
+    offset: Val<'a>,
+    bounds: Val<'a>,
+) -> (Val<'a>, Val<'a>) {
+    let (lane, segment) = (value.builder.lane(), bounds >> 8 & 31);
+    let first = lane & segment;
+    let limit = first | bounds & 31 & !segment;
+    let source = match direction {
+        Direction::Up => lane - offset,
+        Direction::Down => lane + offset,
+        Direction::Bfly => lane ^ offset,
+        Direction::Idx => first | offset & !segment,
+    };
+    let in_range = if direction == Direction::Up {
+        source.at_least(limit)
+    } else {
+        source.compare(Compare::LeU, limit)
+    };
+    (value.shuffle(in_range.select(source, lane)), in_range)
 }
 
 fn last_lane(lanes: Val<'_>) -> Val<'_> {
