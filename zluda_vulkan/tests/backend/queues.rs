@@ -1,7 +1,7 @@
 use crate::support::*;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
-use std::{thread, time::Duration};
+use std::{env, process, thread, time::Duration};
 use zluda_hal::*;
 
 fn wait_for(queue: &Arc<dyn Queue>) -> Command<'static> {
@@ -184,4 +184,18 @@ fn a_running_kernel_sees_what_the_host_writes() {
     _ = word.compare_exchange(1, 2, SeqCst, SeqCst);
     while flag.word() != 3 {}
     queue.wait(count).unwrap();
+}
+
+#[test]
+fn a_process_can_exit_with_work_in_flight() {
+    const NAME: &str = "queues::a_process_can_exit_with_work_in_flight";
+    const IS_CHILD: &str = "EXIT_WITH_WORK_IN_FLIGHT";
+    if env::var_os(IS_CHILD).is_some() {
+        let (stepper, queue) = (Stepper::new(), queue());
+        (0..1000).for_each(|addend| _ = stepper.step(&queue, addend));
+        process::exit(42);
+    }
+    let mut child = process::Command::new(env::current_exe().unwrap());
+    let output = child.args(["--exact", NAME]).env(IS_CHILD, "1").output();
+    assert_eq!(output.unwrap().status.code(), Some(42));
 }
