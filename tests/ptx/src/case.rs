@@ -13,6 +13,8 @@ pub struct Case {
     pub name: String,
     pub kinds: Vec<Kind>,
     pub check: Check,
+    /// Whether NVIDIA's compiler may optimise. Ours always does.
+    pub optimized: bool,
     pub functions: String,
     pub body: String,
 }

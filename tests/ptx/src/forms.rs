@@ -55,6 +55,7 @@ pub fn cases() -> Vec<Case> {
                     name,
                     kinds: kinds.clone(),
                     check: check.clone(),
+                    optimized: true,
                     functions: String::new(),
                     body: body + ";",
                 });

@@ -63,7 +63,7 @@ fn check(case: &Case, subject: Subject) -> Result<(), Failed> {
     if let Some(file) = file("PTX_RECORD") {
         fs::write(file.with_extension("ptx"), case.ptx())?;
     }
-    let mut outputs = subject.run(&case.ptx(), &inputs)?;
+    let mut outputs = subject.run(case, &inputs)?;
     if let Some(file) = file("PTX_RECORD") {
         fs::write(file, bytes(&outputs))?;
     }

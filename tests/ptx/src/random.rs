@@ -23,6 +23,8 @@ pub fn cases() -> impl Iterator<Item = Case> {
             name: format!("random kernel {seed}"),
             kinds: vec![Kind::Integer(32); 4],
             check: Check::Exact,
+            // NVIDIA's optimised code for some of these faults, or differs from its unoptimised code.
+            optimized: false,
             functions,
             body: writer.kernel(),
         }

@@ -1,6 +1,6 @@
 //! What runs the kernels.
 
-use crate::case::{BLOCK_SIZE, BLOCKS, Row};
+use crate::case::{BLOCK_SIZE, BLOCKS, Case, Row};
 use libloading::Library;
 use std::{
     ffi::{CString, c_void},
@@ -28,15 +28,15 @@ impl Subject {
         }
     }
 
-    pub fn run(self, ptx: &str, inputs: &[[u64; 4]]) -> Result<Vec<Row>, String> {
+    pub fn run(self, case: &Case, inputs: &[[u64; 4]]) -> Result<Vec<Row>, String> {
         // The outputs follow the inputs.
         let mut memory = crate::bytes(inputs);
         let outputs = memory.len();
         memory.resize(outputs + inputs.len() * size_of::<Row>(), 0);
         match self {
-            Subject::Libcuda => launch(ptx, &mut memory, outputs as u64)?,
+            Subject::Libcuda => launch(case, &mut memory, outputs as u64)?,
             _ => interpret(
-                ptx,
+                &case.ptx(),
                 &mut memory,
                 outputs as u64,
                 matches!(self, Subject::Expanded),
@@ -87,9 +87,11 @@ macro_rules! call {
     }};
 }
 
-fn launch(ptx: &str, memory: &mut [u8], outputs: u64) -> Result<(), String> {
+fn launch(case: &Case, memory: &mut [u8], outputs: u64) -> Result<(), String> {
     type Handle = *mut c_void;
-    let ptx = CString::new(ptx).map_err(|error| error.to_string())?;
+    const CU_JIT_OPTIMIZATION_LEVEL: u32 = 7;
+    let level = if case.optimized { 4 } else { 0 };
+    let ptx = CString::new(case.ptx()).map_err(|error| error.to_string())?;
     let [mut context, mut module, mut function] = [null_mut(); 3];
     let mut address = 0;
     // SAFETY: the signatures are those of `cuda.h`, and each pointer outlives its call.
@@ -97,7 +99,10 @@ fn launch(ptx: &str, memory: &mut [u8], outputs: u64) -> Result<(), String> {
         call!(cuInit(0 => u32));
         call!(cuDevicePrimaryCtxRetain(&mut context => &mut Handle, 0 => i32));
         call!(cuCtxSetCurrent(context => Handle));
-        call!(cuModuleLoadData(&mut module => &mut Handle, ptx.as_ptr().cast() => *const u8));
+        call!(cuModuleLoadDataEx(
+            &mut module => &mut Handle, ptx.as_ptr().cast() => *const u8,
+            1 => u32, &CU_JIT_OPTIMIZATION_LEVEL => &u32, &mut { level } => &mut usize
+        ));
         call!(cuModuleGetFunction(&mut function => &mut Handle, module => Handle, c"run".as_ptr().cast() => *const u8));
         call!(cuMemAlloc_v2(&mut address => &mut u64, memory.len() => usize));
         call!(cuMemcpyHtoD_v2(address => u64, memory.as_ptr() => *const u8, memory.len() => usize));

@@ -88,19 +88,41 @@ fn ends_block(
     }: &Instruction,
 ) -> bool {
     let branches = |text: &&str| matches!(*text, "rn" | "rz" | "rm" | "rp" | "u64" | "s64");
-    matches!(*opcode, "bra" | "brx" | "call" | "ret" | "exit")
+    matches!(*opcode, "call" | "ret" | "exit")
         || matches!(*opcode, "div" | "rem" | "rcp" | "sqrt") && modifiers.iter().any(branches)
+}
+
+/// The indices of the instructions that start a basic block.
+fn block_starts(routine: &Routine) -> FxHashSet<usize> {
+    let mut starts = FxHashSet::default();
+    for (index, instruction) in routine.instructions.iter().enumerate() {
+        match (instruction.opcode, &instruction.operands[..]) {
+            ("bra", [Operand::Name(label)])
+                if let Some(Local::Label(target)) = routine.resolve(label, instruction) =>
+            {
+                // A jump to the next instruction is none.
+                starts.extend(
+                    [index + 1, target]
+                        .into_iter()
+                        .filter(|_| target != index + 1),
+                );
+            }
+            ("brx", _) => starts.extend(routine.labels()),
+            _ => starts.extend(ends_block(instruction).then_some(index + 1)),
+        }
+    }
+    starts
 }
 
 /// Finds every loose product and its uses.
 fn survey(routine: &Routine) -> FxHashMap<usize, Product> {
-    let labels: FxHashSet<_> = routine.labels().collect();
+    let starts = block_starts(routine);
     let mut products = FxHashMap::<usize, Product>::default();
     // What the block has written so far: a product and whether it is negated, or something else.
     let mut written = FxHashMap::<Register, Option<(usize, bool)>>::default();
     let (mut read_from_elsewhere, mut left_at_block_ends) = (FxHashSet::default(), Vec::new());
     for (index, instruction) in routine.instructions.iter().enumerate() {
-        if labels.contains(&index) || index > 0 && ends_block(&routine.instructions[index - 1]) {
+        if starts.contains(&index) {
             left_at_block_ends.extend(std::mem::take(&mut written));
         }
         let registers = |operand: &Operand| {

@@ -80,23 +80,19 @@ fn quotient<'a>(x: Val<'a>, y: Val<'a>, flushes: bool, full_range: bool) -> Val<
         b.pred(full_range) & huge,
         b.pred(!flushes) & math::is_tiny(y),
     );
-    let scale = |value: Val<'a>| {
-        value.unless(
-            shrinks | grows,
-            value * shrinks.select(y.literal(0.25), power_of_two(24)),
-        )
+    let mode = Mode {
+        rounding: Rounding::Nearest,
+        flushes,
     };
+    let factor = shrinks.select(y.literal(0.25), power_of_two(24));
+    let scale = |value: Val<'a>| value.unless(shrinks | grows, mode.product(value, factor));
     let inverse = scale(y).unary(Unary::ApproxRcp);
     // With `flushes`, the product drops a subnormal inverse by itself.
     let inverse = inverse.unless(
         b.pred(!full_range && !flushes) & huge,
         y.literal(0.0).with_sign_of(y),
     );
-    Mode {
-        rounding: Rounding::Nearest,
-        flushes,
-    }
-    .product(scale(x), inverse)
+    mode.product(scale(x), inverse)
 }
 
 fn inverse_root(x: Val<'_>) -> Val<'_> {
