@@ -2,7 +2,7 @@
 //!
 //! PTX allows it when neither names a rounding mode. As observed, NVIDIA fuses a product if all
 //! its uses can take it and lie in its basic block, looking through `mov` and `neg`. A sum of two
-//! such products takes the one with fewer uses, or else the first.
+//! such products takes the one with fewer uses, or else the first. Debug builds are not fused.
 
 use super::*;
 use syntax::{Instruction, Local, Operand, Scalar};
@@ -34,12 +34,13 @@ type Register = (usize, u32);
 type Kind = (Scalar, bool);
 
 impl Contractions {
-    pub fn of(routine: &Routine) -> Contractions {
+    pub fn of(routine: &Routine, is_debug: bool) -> Contractions {
         let mut contractions = Contractions::default();
-        if !routine
-            .instructions
-            .iter()
-            .any(|instruction| instruction.opcode == "mul" && loose_kind(instruction).is_some())
+        if is_debug
+            || !routine
+                .instructions
+                .iter()
+                .any(|instruction| instruction.opcode == "mul" && loose_kind(instruction).is_some())
         {
             return contractions;
         }

@@ -70,7 +70,7 @@ impl<'a> Lowerer<'a> {
             local_offsets,
             local_start,
             labels: FxHashMap::default(),
-            contractions: Contractions::of(routine),
+            contractions: Contractions::of(routine, self.module.is_debug(symbol)),
             carry: self.graph.vars.push(Type::Pred),
             entry: self.graph.new_block(),
             exit: self.graph.new_block(),

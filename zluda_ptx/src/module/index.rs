@@ -29,9 +29,9 @@ pub(super) fn index(units: Vec<String>) -> Result<Module> {
 #[derive(Default)]
 struct Indexer {
     module: Module,
-    /// The names and target of the unit being read.
+    /// The names and header of the unit being read.
     names: FxHashMap<String, SymbolId>,
-    target_sm: u32,
+    header: Header,
     signatures: FxHashMap<SymbolId, Signature>,
     mentioned: BTreeSet<SymbolId>,
     address_taken: BTreeSet<SymbolId>,
@@ -40,7 +40,7 @@ struct Indexer {
 impl Indexer {
     fn unit(&mut self, text: String) -> Result<()> {
         let mut parser = Parser::new(&text, 0);
-        self.target_sm = parser.header()?;
+        self.header = parser.header()?;
         // Each name with its first use, and whether any use is more than a call.
         let mut uses = FxHashMap::<&str, (Location, bool)>::default();
         let mut initialized = Vec::new();
@@ -113,6 +113,7 @@ impl Indexer {
         }
         self.module.units.push(Unit {
             text,
+            header: self.header,
             names: std::mem::take(&mut self.names),
         });
         Ok(())
@@ -218,7 +219,7 @@ impl Indexer {
                 "the parameters of `{name}` exceed {MAX_PARAMS_SIZE} bytes"
             )));
         }
-        let (params_size, target_sm) = (layout.size as u32, self.target_sm);
+        let (params_size, target_sm) = (layout.size as u32, self.header.sm);
         self.signatures.insert(
             id,
             Signature {

@@ -8,7 +8,7 @@ use crate::{
     Kernel,
     error::{ErrorKind, Location, Result},
     lower,
-    syntax::{AddressField, Item, Parser, Routine, StateSpace},
+    syntax::{AddressField, Header, Item, Parser, Routine, StateSpace},
     with_compiler_stack,
 };
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
@@ -33,6 +33,7 @@ pub struct Module {
 #[derive(Debug)]
 struct Unit {
     text: String,
+    header: Header,
     names: FxHashMap<String, SymbolId>,
 }
 
@@ -194,6 +195,11 @@ impl Module {
 
     pub(crate) fn find_symbol(&self, unit: usize, name: &str) -> Option<SymbolId> {
         self.units[unit].names.get(name).copied()
+    }
+
+    /// Whether the symbol's unit was built for debugging.
+    pub(crate) fn is_debug(&self, id: SymbolId) -> bool {
+        self.units[self.symbols[id].unit].header.debug
     }
 
     /// Parses a routine's definition again; the index keeps no syntax trees.

@@ -5,6 +5,13 @@ use crate::error::Location;
 use rustc_hash::FxHashMap;
 use strum::EnumString;
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    /// 80 for `.target sm_80`.
+    pub sm: u32,
+    pub debug: bool,
+}
+
 pub enum Item<'a> {
     Variables(Vec<Variable<'a>>),
     Routine(Box<Routine<'a>>),

@@ -8,8 +8,7 @@ const NEWEST_VERSION: (u32, u32) = (9, 5);
 const MAX_VARIABLE_SIZE: u64 = 1 << 40;
 
 impl<'a> Parser<'a> {
-    /// Reads `.version` and `.target`, and gives the target's number: 80 for `sm_80`.
-    pub fn header(&mut self) -> Result<u32> {
+    pub fn header(&mut self) -> Result<Header> {
         self.expect(".version")?;
         let version = self
             .text
@@ -23,7 +22,8 @@ impl<'a> Parser<'a> {
         self.advance();
         self.expect(".target")?;
         let at = self.at();
-        let target = self.separated(Self::name)?.into_iter().find_map(|name| {
+        let targets = self.separated(Self::name)?;
+        let sm = targets.iter().find_map(|name| {
             let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
             number
                 .trim_end_matches(['a', 'f'])
@@ -34,7 +34,11 @@ impl<'a> Parser<'a> {
         if self.eat(".address_size") && !self.eat("64") {
             return Err(self.unexpected("an address size of 64"));
         }
-        target.ok_or_else(|| at.invalid("`.target` names no known architecture"))
+        let sm = sm.ok_or_else(|| at.invalid("`.target` names no known architecture"))?;
+        Ok(Header {
+            sm,
+            debug: targets.contains(&"debug"),
+        })
     }
 
     /// The next declaration of the unit, or `None` at its end.
