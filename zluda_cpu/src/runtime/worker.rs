@@ -12,6 +12,8 @@ const STACK_SIZE: usize = 16 << 20;
 
 /// Shared memory lies in the middle of a range that no signed 32-bit offset can leave.
 const SHARED_START: usize = (1 << 31) + (1 << 20);
+/// It starts within a page, because a masked load that reaches into an untouched page is slow.
+const SHARED_INDENT: usize = 2048;
 const WORKSPACE_START: usize = 2 * SHARED_START;
 
 /// What a thread needs to run kernels. It is set up when the first one comes.
@@ -60,7 +62,7 @@ impl Worker {
 impl Scratch {
     fn new() -> Result<Self> {
         let memory = Reservation::new(WORKSPACE_START + MAX_WORKSPACE_SIZE + WORKSPACE_OVERREACH)?;
-        let shared_end = SHARED_START + MAX_SHARED_SIZE as usize;
+        let shared_end = SHARED_START + SHARED_INDENT + MAX_SHARED_SIZE as usize;
         memory.open(SHARED_START - SHARED_SLACK..shared_end + SHARED_SLACK)?;
         Ok(Self {
             catcher: Catcher::new()?,
@@ -70,7 +72,7 @@ impl Scratch {
     }
 
     pub fn shared(&self) -> *mut u8 {
-        self.memory.at(SHARED_START)
+        self.memory.at(SHARED_START + SHARED_INDENT)
     }
 
     pub fn workspace(&self) -> *mut u8 {

@@ -179,7 +179,7 @@ impl Emitter<'_> {
 
     /// Local memory is interleaved: the lanes' copies of each 4-byte word lie side by side.
     /// This is the place of an element of up to 4 bytes. The next word is `4 * width` further.
-    pub(super) fn local_place(&mut self, address: Value, element_size: u8) -> Place {
+    pub(super) fn local_place(&mut self, address: Value, element_size: i64) -> Place {
         let (start, width) = (self.local_memory(), self.layout.width);
         let interleave = |this: &mut Self, offset: Operand| {
             let word = this.b.immediate("and", offset, LOCAL_ADDRESS_MASK & !3);

@@ -110,6 +110,15 @@ impl Emitter<'_> {
     }
 
     fn scaled_parts(&mut self, op: Op, args: &[Value]) -> Parts {
+        if op == Op::Binary(Binary::And) {
+            let [wide, mask] = [0, 1].map(|at| self.vector(args[at]));
+            let index = self.zip(&wide, &mask, |this, wide, mask| {
+                let [low, mask] =
+                    [wide, mask].map(|it| this.b.cast("trunc", it, it.ty.with_int(32)));
+                this.b.binary("and", low, mask)
+            });
+            return [vec![Type::I64.constant(0)], index].concat();
+        }
         let operand = args.iter().find(|&&arg| !self.shapes.of(arg).is_uniform());
         let mut parts = self.held(*operand.unwrap_or(&args[0])).parts;
         match op {

@@ -4,6 +4,7 @@ use super::{
     Emitter, Parts,
     address::{Lanes, Place},
 };
+use crate::codegen::shape::ones;
 use zluda_llvm::{Operand, Type};
 use zluda_ptx::ir::{Access, Scope, Sharing, Space, Value};
 
@@ -32,6 +33,11 @@ impl Elements {
     }
 }
 
+/// How many values share an element. Shifts take narrow ones apart faster than shuffles do.
+fn packing(access: Access, values: &[Value]) -> usize {
+    (4 / usize::from(access.element_size)).clamp(1, values.len())
+}
+
 impl Emitter<'_> {
     /// One piece of each element.
     pub(super) fn piece_of(&self, data: &[Operand], at: usize) -> Parts {
@@ -43,11 +49,11 @@ impl Emitter<'_> {
     }
 
     fn elements(&self, access: Access, values: &[Value]) -> Elements {
+        let count = values.len() / packing(access, values);
         let ty = match access.element_size {
-            size @ (1 | 2) => Type::int(8 * u32::from(size)),
+            size @ (1 | 2) => Type::int(8 * u32::from(size) * packing(access, values) as u32),
             _ => self.function.ty(values[0]).into(),
         };
-        let count = values.len();
         Elements { ty, count }
     }
 
@@ -84,7 +90,7 @@ impl Emitter<'_> {
         let elements = self.elements(access, results);
         self.restrain(access);
         let data = if access.space == Space::Local {
-            self.load_local(access, address, elements)
+            self.load_local(address, elements)
         } else {
             let place = self.accessed_place(access, address);
             match self.shapes.of(address).is_uniform() {
@@ -93,11 +99,51 @@ impl Emitter<'_> {
             }
         };
         self.restrain(access);
-        for (&result, pieces) in results.iter().zip(data.chunks(data.len() / results.len())) {
+        let (packing, bits) = (packing(access, results), 8 * u32::from(access.element_size));
+        let by_element: Vec<_> = data.chunks(data.len() / elements.count).collect();
+        for (at, &result) in results.iter().enumerate() {
             let ty = self.function.ty(result).into();
-            let pieces = self.map(pieces, |this, piece| this.recast(piece, ty));
+            let pieces = self.map(by_element[at / packing], |this, piece| {
+                let piece = this.recast(piece, ty);
+                if packing == 1 {
+                    return piece;
+                }
+                let shifted =
+                    this.b
+                        .immediate("lshr", piece, (at % packing) as u64 * u64::from(bits));
+                this.b.immediate("and", shifted, ones(bits))
+            });
             self.define(result, pieces);
         }
+    }
+
+    /// The elements that hold `values`, of which `parts` gives each one's pieces or scalar.
+    fn pack_values(
+        &mut self,
+        access: Access,
+        values: &[Value],
+        parts: impl Fn(&mut Self, Value) -> Parts,
+    ) -> Parts {
+        let (ty, bits) = (
+            self.elements(access, values).ty,
+            8 * u32::from(access.element_size),
+        );
+        let mut data = Parts::new();
+        for group in values.chunks(packing(access, values)) {
+            let mut packed = parts(self, group[group.len() - 1]);
+            for &value in group.iter().rev().skip(1) {
+                let lower = parts(self, value);
+                packed = self.zip(&packed, &lower, |this, upper, lower| {
+                    let (upper, lower) = (
+                        this.b.immediate("shl", upper, bits.into()),
+                        this.b.immediate("and", lower, ones(bits)),
+                    );
+                    this.b.binary("or", upper, lower)
+                });
+            }
+            data.extend(self.map(&packed, |this, piece| this.recast(piece, ty)));
+        }
+        data
     }
 
     pub(super) fn load_scalars(&mut self, base: Operand, elements: Elements) -> Parts {
@@ -121,13 +167,9 @@ impl Emitter<'_> {
         if access.space != Space::Local && self.shapes.of(address).is_uniform() {
             self.store_one_lane(access, address, values, elements);
         } else {
-            let data: Parts = values
-                .iter()
-                .flat_map(|&value| self.vector(value))
-                .collect();
-            let data = self.map(&data, |this, piece| this.recast(piece, elements.ty));
+            let data = self.pack_values(access, values, Self::vector);
             if access.space == Space::Local {
-                self.store_local(access, address, elements, &data);
+                self.store_local(address, elements, &data);
             } else {
                 let place = self.accessed_place(access, address);
                 self.store_output(address, &place, elements, &data);
@@ -144,14 +186,14 @@ impl Emitter<'_> {
         elements: Elements,
     ) {
         let base = self.accessed_place(access, address).base;
-        for (at, &value) in values.iter().enumerate() {
-            let scalar = if self.shapes.of(value).is_uniform() {
-                self.scalar(value)
-            } else {
-                let pieces = self.vector(value);
-                self.in_first_active_lane(&pieces)
-            };
-            let scalar = self.recast(scalar, elements.ty);
+        let scalars = self.pack_values(access, values, |this, value| {
+            if this.shapes.of(value).is_uniform() {
+                return vec![this.scalar(value)];
+            }
+            let pieces = this.vector(value);
+            vec![this.in_first_active_lane(&pieces)]
+        });
+        for (at, scalar) in scalars.into_iter().enumerate() {
             let address = self.b.offset(base, at as i64 * elements.size());
             self.b.store(address, scalar);
         }
@@ -165,8 +207,8 @@ impl Emitter<'_> {
     }
 
     /// The places of the elements of a local access, with two words for an 8-byte element.
-    fn local_places(&mut self, access: Access, address: Value, elements: Elements) -> Vec<Place> {
-        let first = self.local_place(address, access.element_size);
+    fn local_places(&mut self, address: Value, elements: Elements) -> Vec<Place> {
+        let first = self.local_place(address, elements.size());
         let offsets = (0..elements.total_size()).step_by(elements.size().min(4) as usize);
         let place = |offset: i64| {
             let distance = (offset & !3) * i64::from(self.layout.width) + (offset & 3);
@@ -179,8 +221,8 @@ impl Emitter<'_> {
         offsets.map(place).collect()
     }
 
-    fn load_local(&mut self, access: Access, address: Value, elements: Elements) -> Parts {
-        let places = self.local_places(access, address, elements);
+    fn load_local(&mut self, address: Value, elements: Elements) -> Parts {
+        let places = self.local_places(address, elements);
         let is_split = elements.size() == 8;
         let word = Elements::one(if is_split { Type::I32 } else { elements.ty });
         let words: Vec<_> = places
@@ -198,13 +240,7 @@ impl Emitter<'_> {
         words.chunks(2).flat_map(join).collect()
     }
 
-    fn store_local(
-        &mut self,
-        access: Access,
-        address: Value,
-        elements: Elements,
-        data: &[Operand],
-    ) {
+    fn store_local(&mut self, address: Value, elements: Elements, data: &[Operand]) {
         let mut words = Vec::new();
         for pieces in data.chunks(self.pieces()) {
             if elements.size() < 8 {
@@ -219,11 +255,7 @@ impl Emitter<'_> {
                 })
             }));
         }
-        for (place, word) in self
-            .local_places(access, address, elements)
-            .iter()
-            .zip(words)
-        {
+        for (place, word) in self.local_places(address, elements).iter().zip(words) {
             self.store_to(place, Elements::one(word[0].ty), &word);
         }
     }

@@ -313,7 +313,12 @@ impl<'a> Shapes<'a> {
     }
 }
 
-/// The base of the result is the operation on the bases, with zero as that of an extension.
+/// Compilers often mask an index after extending it.
+fn is_short_mask(mask: &Pattern) -> bool {
+    mask.bits == 64 && mask.is_uniform() && mask.max < 1 << 31
+}
+
+/// The base of the result is the operation on the bases, or zero after an extension or a mask.
 fn scaled(op: Op, args: &[&Shape]) -> Option<Shape> {
     let (op, scaled, other) = match (op, args) {
         (Op::Convert(op @ (Convert::ZeroExtend | Convert::SignExtend)), &[index]) => {
@@ -321,6 +326,13 @@ fn scaled(op: Op, args: &[&Shape]) -> Option<Shape> {
                 scale: 1,
                 is_signed: op == Convert::SignExtend,
                 index: Box::new(index.clone()),
+            });
+        }
+        (Op::Binary(Binary::And), &[a, mask]) if mask.pattern().is_some_and(is_short_mask) => {
+            return Some(Shape::Scaled {
+                scale: 1,
+                is_signed: true,
+                index: Box::new(Shape::mixture([a])),
             });
         }
         (Op::Binary(op @ (Binary::Add | Binary::Mul)), &[a, b]) if a.is_uniform() => (op, b, a),
