@@ -3,32 +3,7 @@
 
 use crate::entry::*;
 use cuda_types::*;
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-    ptr::null_mut,
-};
-
-struct Counting;
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-// SAFETY: `System` does the work. The trait's other methods call these two.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the contract is the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the contract is the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use std::ptr::null_mut;
 
 /// Has a hidden parameter for its variable, and more arguments than fit in push constants.
 const PTX: &std::ffi::CStr = c"
@@ -62,9 +37,8 @@ unsafe fn allocations_in_a_round(stream: CUstream, launch: &dyn Fn(CUstream) -> 
     let closed = GATE.lock();
     // SAFETY: the function takes no data.
     ok(unsafe { cuLaunchHostFunc(stream, Some(pass_the_gate), null_mut()) });
-    let before = ALLOCATIONS.get();
-    (0..LAUNCHES_PER_ROUND).for_each(|_| ok(launch(stream)));
-    let count = ALLOCATIONS.get() - before;
+    let round = || (0..LAUNCHES_PER_ROUND).for_each(|_| ok(launch(stream)));
+    let count = allocation_counter::measure(round).count_total;
     drop(closed);
     // SAFETY: it takes no arguments.
     ok(unsafe { cuCtxSynchronize() });

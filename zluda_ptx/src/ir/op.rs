@@ -5,7 +5,7 @@
 //! unspecified. "Unspecified" always means some value, never a crash or undefined behaviour.
 
 use super::Type;
-use strum::{Display, EnumString};
+use strum::{Display, EnumString, FromRepr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -242,10 +242,12 @@ pub enum Atomic {
 }
 
 /// What ended a launch early.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, FromRepr)]
 #[strum(serialize_all = "snake_case")]
+#[repr(u32)]
 pub enum Fault {
-    Trap,
+    /// Zero is left for a status word to mean no fault.
+    Trap = 1,
     Assert,
     IllegalAddress,
     MisalignedAddress,

@@ -141,11 +141,18 @@ impl Program<'_, '_> {
             body: statements,
             ..builder.finish(memory)
         };
+        let function = passes::tidy(function, &aliases);
+        // A vendor's compiler may end the process over malformed input.
+        function.verify().map_err(|reason| {
+            routine
+                .at
+                .invalid(format!("the types of an instruction do not fit: {reason}"))
+        })?;
         Ok(Kernel {
             name: self.signature.name.clone(),
             hidden,
             uses_stack,
-            function: passes::tidy(function, &aliases),
+            function,
         })
     }
 }

@@ -23,6 +23,7 @@ pub fn waiting(function: &Function) -> Waiting {
         function,
         varies: uniformity::varying(function),
         lanes: uniformity::across_lanes(function),
+        has_barriers: function.contains(Op::is_barrier),
         waiting: Waiting::InStep,
     };
     survey.list(&function.body, false);
@@ -33,6 +34,7 @@ struct Survey<'a> {
     function: &'a Function,
     varies: Facts<bool>,
     lanes: Facts<Lanes>,
+    has_barriers: bool,
     waiting: Waiting,
 }
 
@@ -121,14 +123,15 @@ impl Survey<'_> {
         answers.contains(&repeat)
     }
 
-    /// Threads that each watch their own global address are taken to wait for other blocks.
+    /// In a kernel with barriers, threads that each watch their own global address are taken to
+    /// wait for other blocks, as in a scan that looks back at earlier tiles.
     fn is_poll(&self, Instruction { op, args, .. }: &Instruction) -> bool {
         match *op {
             Op::Load(Access {
                 space,
                 sharing: Sharing::Volatile(_),
                 ..
-            }) => space == Space::Shared || !self.varies[args[0]],
+            }) => space == Space::Shared || !self.varies[args[0]] || !self.has_barriers,
             Op::Atomic(Atomic::Add, ..) => self.function.constant(args[1]) == Some(0),
             Op::Atomic(..) => true,
             _ => false,

@@ -1,7 +1,6 @@
 //! Traps, and the checks that stand in for an MMU. A shader cannot stop its launch, so both write
 //! to the queue's status word.
 
-use super::interface::status_of;
 use super::{Generator, Header, STATUS_SIZE};
 use crate::writer::{Scalar, Shape, U32, U64, Writer, ids};
 use rspirv::spirv::{Op, StorageClass, Word};
@@ -13,7 +12,7 @@ const NEAR: u32 = 1024;
 
 impl Generator<'_> {
     pub(super) fn trap(&mut self, out: &mut Writer, fault: Fault) {
-        let status = out.u32(status_of(fault));
+        let status = out.u32(fault as u32);
         self.report(out, status);
     }
 
@@ -121,7 +120,7 @@ fn check(
         (outside, Fault::IllegalAddress),
         (misaligned, Fault::MisalignedAddress),
     ] {
-        let code = out.u32(status_of(fault));
+        let code = out.u32(fault as u32);
         status = out.op(Op::Select, U32, &[failed, code, status]);
     }
     out.effect(Op::Store, ids(&[variable, status]));

@@ -119,20 +119,8 @@ pub struct Interface {
     pub listens: bool,
 }
 
-const FAULTS: [Fault; 5] = [
-    Fault::Trap,
-    Fault::Assert,
-    Fault::IllegalAddress,
-    Fault::MisalignedAddress,
-    Fault::StackOverflow,
-];
-
-pub(super) fn status_of(fault: Fault) -> u32 {
-    fault as u32 + 1
-}
-
 /// Decodes the status word.
 pub fn fault_of(status: u32) -> Option<Fault> {
-    let known = FAULTS.into_iter().find(|&fault| status_of(fault) == status);
+    let known = Fault::from_repr(status);
     (status != 0).then(|| known.unwrap_or(Fault::IllegalAddress))
 }
