@@ -11,7 +11,7 @@ __device__ float normal_cdf(float d) {
 __global__ void black_scholes(GLOBAL float *__restrict__ call, GLOBAL const float *__restrict__ price,
                               GLOBAL const float *__restrict__ strike, GLOBAL const float *__restrict__ years,
                               float rate, float volatility, int n) {
-    int i = global_x();
+    INDEX i = global_x();
     if (i >= n) return;
     float spread = volatility * sqrtf(years[i]);
     float d = (logf(price[i] / strike[i]) + (rate + 0.5f * volatility * volatility) * years[i]) / spread;
@@ -19,7 +19,7 @@ __global__ void black_scholes(GLOBAL float *__restrict__ call, GLOBAL const floa
 }
 
 __global__ void fourier(GLOBAL float *__restrict__ out, GLOBAL const float *__restrict__ phase, int terms, int n) {
-    int i = global_x();
+    INDEX i = global_x();
     if (i >= n) return;
     float sum = 0;
     for (int k = 1; k <= terms; k++) sum += sinf(k * phase[i]) / k;
@@ -28,7 +28,7 @@ __global__ void fourier(GLOBAL float *__restrict__ out, GLOBAL const float *__re
 
 // Rounds of multiplying, rotating and mixing, as in MurmurHash3.
 __global__ void hash(GLOBAL unsigned *out, int rounds, int n) {
-    int i = global_x();
+    INDEX i = global_x();
     if (i >= n) return;
     unsigned state = i;
     for (int r = 0; r < rounds; r++) {
@@ -41,7 +41,7 @@ __global__ void hash(GLOBAL unsigned *out, int rounds, int n) {
 
 // A pendulum with a cubic restoring force, stepped in double precision.
 __global__ void integrate(GLOBAL double *__restrict__ out, GLOBAL const double *__restrict__ start, int steps, int n) {
-    int i = global_x();
+    INDEX i = global_x();
     if (i >= n) return;
     double angle = start[i], speed = 0;
     for (int step = 0; step < steps; step++) {

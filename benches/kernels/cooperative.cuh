@@ -3,7 +3,7 @@
 // A block sums 2048 values.
 __global__ void reduce(GLOBAL float *__restrict__ sums, GLOBAL const float *__restrict__ in) {
     __shared__ float partial[256];
-    int t = threadIdx.x, block = blockIdx.x;
+    INDEX t = threadIdx.x, block = blockIdx.x;
     float sum = 0;
     for (int i = 0; i < 8; i++) sum += in[block * 2048 + i * 256 + t];
     partial[t] = sum;
@@ -19,7 +19,7 @@ __global__ void reduce(GLOBAL float *__restrict__ sums, GLOBAL const float *__re
 __global__ void scan_blocks(GLOBAL unsigned *__restrict__ out, GLOBAL unsigned *__restrict__ totals,
                             GLOBAL const unsigned *__restrict__ in, int n) {
     __shared__ unsigned sums[256];
-    int t = threadIdx.x, i = global_x();
+    INDEX t = threadIdx.x, i = global_x();
     unsigned sum = i < n ? in[i] : 0;
     for (int distance = 1; distance < 256; distance *= 2) {
         sums[t] = sum;
@@ -33,7 +33,7 @@ __global__ void scan_blocks(GLOBAL unsigned *__restrict__ out, GLOBAL unsigned *
 
 __global__ void scan_carry(GLOBAL unsigned *__restrict__ out, GLOBAL const unsigned *__restrict__ scanned_totals,
                            int n) {
-    int i = global_x(), block = blockIdx.x;
+    INDEX i = global_x(), block = blockIdx.x;
     if (block > 0 && i < n) out[i] += scanned_totals[block - 1];
 }
 
@@ -44,7 +44,7 @@ __global__ void clear(GLOBAL unsigned *out) {
 // A block counts 16,384 bytes.
 __global__ void histogram(GLOBAL unsigned *__restrict__ bins, GLOBAL const unsigned char *__restrict__ in) {
     __shared__ unsigned counts[256];
-    int t = threadIdx.x, block = blockIdx.x;
+    INDEX t = threadIdx.x, block = blockIdx.x;
     counts[t] = 0;
     __syncthreads();
     for (int i = 0; i < 64; i++) atomicAdd(&counts[in[block * 16384 + i * 256 + t]], 1);
@@ -55,13 +55,13 @@ __global__ void histogram(GLOBAL unsigned *__restrict__ bins, GLOBAL const unsig
 // A block sorts 512 keys with a bitonic network.
 __global__ void sort(GLOBAL unsigned *__restrict__ out, GLOBAL const unsigned *__restrict__ in) {
     __shared__ unsigned keys[512];
-    int t = threadIdx.x, start = blockIdx.x * 512;
+    INDEX t = threadIdx.x, start = blockIdx.x * 512;
     keys[t] = in[start + t];
     keys[t + 256] = in[start + t + 256];
     for (int run = 2; run <= 512; run *= 2) {
         for (int distance = run / 2; distance > 0; distance /= 2) {
             __syncthreads();
-            int low = 2 * t - (t & (distance - 1));
+            INDEX low = 2 * t - (t & (distance - 1));
             unsigned a = keys[low], b = keys[low + distance];
             if ((a > b) == ((low & run) == 0)) {
                 keys[low] = b;
@@ -76,12 +76,12 @@ __global__ void sort(GLOBAL unsigned *__restrict__ out, GLOBAL const unsigned *_
 
 // A warp normalises one row.
 USES_WARPS __global__ void softmax(GLOBAL float *__restrict__ out, GLOBAL const float *__restrict__ in, int width) {
-    int lane = threadIdx.x % 32, start = global_x() / 32 * width;
+    INDEX lane = threadIdx.x % 32, start = global_x() / 32 * width;
     float largest = -INFINITY, sum = 0;
-    for (int i = lane; i < width; i += 32) largest = fmaxf(largest, in[start + i]);
+    for (INDEX i = lane; i < width; i += 32) largest = fmaxf(largest, in[start + i]);
     for (int mask = 16; mask > 0; mask /= 2) largest = fmaxf(largest, __shfl_xor_sync(~0u, largest, mask));
-    for (int i = lane; i < width; i += 32) sum += expf(in[start + i] - largest);
+    for (INDEX i = lane; i < width; i += 32) sum += expf(in[start + i] - largest);
     for (int mask = 16; mask > 0; mask /= 2) sum += __shfl_xor_sync(~0u, sum, mask);
     float scale = 1 / sum;
-    for (int i = lane; i < width; i += 32) out[start + i] = expf(in[start + i] - largest) * scale;
+    for (INDEX i = lane; i < width; i += 32) out[start + i] = expf(in[start + i] - largest) * scale;
 }

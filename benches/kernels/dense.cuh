@@ -4,8 +4,8 @@ __global__ void gemm_tiled(GLOBAL float *__restrict__ c, GLOBAL const float *__r
                            GLOBAL const float *__restrict__ b, int n) {
     __shared__ float a_tile[16][16];
     __shared__ float b_tile[16][16];
-    int tx = threadIdx.x, ty = threadIdx.y;
-    int column = global_x(), row = global_y();
+    INDEX tx = threadIdx.x, ty = threadIdx.y;
+    INDEX column = global_x(), row = global_y();
     float sum = 0;
     for (int k0 = 0; k0 < n; k0 += 16) {
         a_tile[ty][tx] = a[row * n + k0 + tx];
@@ -23,8 +23,8 @@ __global__ void gemm_blocked(GLOBAL float *__restrict__ c, GLOBAL const float *_
                              GLOBAL const float *__restrict__ b, int n) {
     __shared__ float a_tile[64][16];
     __shared__ float b_tile[16][64];
-    int tx = threadIdx.x, ty = threadIdx.y;
-    int column = blockIdx.x * 64 + tx, row = blockIdx.y * 64 + ty;
+    INDEX tx = threadIdx.x, ty = threadIdx.y;
+    INDEX column = blockIdx.x * 64 + tx, row = blockIdx.y * 64 + ty;
     float sum[4][4] = {{0}};
     for (int k0 = 0; k0 < n; k0 += 16) {
 #pragma unroll
@@ -46,7 +46,7 @@ __global__ void gemm_blocked(GLOBAL float *__restrict__ c, GLOBAL const float *_
 // The input has a border, so it is n + width - 1 wide.
 __global__ void convolve(GLOBAL float *__restrict__ out, GLOBAL const float *__restrict__ in,
                          GLOBAL const float *__restrict__ filter, int n, int width) {
-    int x = global_x(), y = global_y();
+    INDEX x = global_x(), y = global_y();
     if (x >= n || y >= n) return;
     float sum = 0;
     for (int dy = 0; dy < width; dy++)
@@ -56,7 +56,7 @@ __global__ void convolve(GLOBAL float *__restrict__ out, GLOBAL const float *__r
 
 __global__ void nbody(GLOBAL float4 *__restrict__ acceleration, GLOBAL const float4 *__restrict__ bodies, int n) {
     __shared__ float4 tile[256];
-    int t = threadIdx.x;
+    INDEX t = threadIdx.x;
     float4 self = bodies[global_x()];
     float ax = 0, ay = 0, az = 0;
     for (int start = 0; start < n; start += 256) {

@@ -4,7 +4,7 @@
 __global__ void spmv(GLOBAL float *__restrict__ y, GLOBAL const int *__restrict__ row_starts,
                      GLOBAL const int *__restrict__ columns, GLOBAL const float *__restrict__ values,
                      GLOBAL const float *__restrict__ x, int rows) {
-    int row = global_x();
+    INDEX row = global_x();
     if (row >= rows) return;
     float sum = 0;
     for (int i = row_starts[row]; i < row_starts[row + 1]; i++) sum += values[i] * x[columns[i]];
@@ -13,7 +13,7 @@ __global__ void spmv(GLOBAL float *__restrict__ y, GLOBAL const int *__restrict_
 
 // The fused operations are explicit, so that every compiler rounds alike and the counts can be checked exactly.
 __global__ void mandelbrot(GLOBAL int *steps, int n, float pixel, int limit) {
-    int column = global_x(), row = global_y();
+    INDEX column = global_x(), row = global_y();
     if (column >= n || row >= n) return;
     float cx = fmaf((float)column, pixel, -2.0f), cy = fmaf((float)row, pixel, -1.5f);
     float x = 0, y = 0;
@@ -28,7 +28,7 @@ __global__ void mandelbrot(GLOBAL int *steps, int n, float pixel, int limit) {
 
 __global__ void search(GLOBAL int *__restrict__ positions, GLOBAL const unsigned *__restrict__ table, int size,
                        GLOBAL const unsigned *__restrict__ keys, int n) {
-    int i = global_x();
+    INDEX i = global_x();
     if (i >= n) return;
     unsigned key = keys[i];
     int low = 0, high = size;

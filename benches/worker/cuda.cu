@@ -5,8 +5,9 @@
 
 #include "device.h"
 
-// The four words in which the kernels differ from plain CUDA; see cuda_as_opencl.cl.
+// The five words in which the kernels differ from plain CUDA; see cuda_as_opencl.cl.
 #define GLOBAL
+#define INDEX int
 #define USES_WARPS
 #define global_x() int(blockIdx.x * blockDim.x + threadIdx.x)
 #define global_y() int(blockIdx.y * blockDim.y + threadIdx.y)
