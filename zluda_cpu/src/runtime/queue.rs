@@ -1,7 +1,9 @@
 //! A queue: a list of commands, and a thread that works through it.
 
 use super::{
-    CpuTimestamp, downcast,
+    CpuTimestamp,
+    clock::nanoseconds,
+    downcast,
     launch::Launch,
     transfer::{Source, Transfer},
     wakeup::{Progress, lock},
@@ -11,10 +13,16 @@ use crate::program::CpuProgram;
 use std::{
     ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, OnceLock},
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     thread::JoinHandle,
 };
 use zluda_hal::{Command, Error, Point, Queue, Result, Timestamp};
+
+const SHORT_BATCH: u64 = 32;
+const LINGER_NANOSECONDS: u64 = 3000;
 
 /// A command that borrows nothing.
 enum Work {
@@ -45,6 +53,8 @@ struct Timeline {
     inbox: Mutex<Inbox>,
     submitted: Progress,
     finished: Progress,
+    /// The greatest count that anyone has waited for.
+    wanted: AtomicU64,
     failure: OnceLock<Error>,
 }
 
@@ -71,6 +81,19 @@ impl Timeline {
                 self.finished.advance();
             }
             batch.params.clear();
+            self.linger();
+        }
+    }
+
+    /// Lets a stream of tiny commands pile up for a moment, unless someone is waiting. Taking them
+    /// one by one would have both threads wait for the inbox's cache lines each time.
+    fn linger(&self) {
+        let finished = self.finished.get();
+        if (1..SHORT_BATCH).contains(&(self.submitted.get() - finished)) {
+            let deadline = nanoseconds() + LINGER_NANOSECONDS;
+            while self.wanted.load(Relaxed) <= finished && nanoseconds() < deadline {
+                std::hint::spin_loop();
+            }
         }
     }
 
@@ -171,6 +194,7 @@ impl Queue for CpuQueue {
     }
 
     fn wait(&self, count: u64) -> Result<()> {
+        self.0.wanted.fetch_max(count, Relaxed);
         self.0.finished.wait_for(count);
         self.0.health()
     }

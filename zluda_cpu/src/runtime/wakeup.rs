@@ -5,7 +5,10 @@
 use super::clock::nanoseconds;
 use std::sync::{
     Condvar, Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicU64, Ordering::SeqCst},
+    atomic::{
+        AtomicI32, AtomicU64,
+        Ordering::{Relaxed, SeqCst},
+    },
 };
 
 /// About twice what it costs to put a thread to sleep and wake it again.
@@ -15,10 +18,17 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn current_core() -> i32 {
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::sched_getcpu() }
+}
+
 /// A number that only grows, and that threads can wait for.
 #[repr(align(64))]
 pub struct Progress {
     value: AtomicU64,
+    /// Where the last `advance` ran.
+    core: AtomicI32,
     /// The least value that a sleeping thread waits for.
     awaited: AtomicU64,
     bed: Mutex<()>,
@@ -29,6 +39,7 @@ impl Default for Progress {
     fn default() -> Self {
         Self {
             value: AtomicU64::new(0),
+            core: AtomicI32::new(-1),
             awaited: AtomicU64::new(u64::MAX),
             bed: Mutex::new(()),
             alarm: Condvar::new(),
@@ -43,6 +54,7 @@ impl Progress {
 
     /// Adds one, and returns the new value.
     pub fn advance(&self) -> u64 {
+        self.core.store(current_core(), Relaxed);
         let value = self.value.fetch_add(1, SeqCst) + 1;
         if value >= self.awaited.load(SeqCst) {
             let bed = lock(&self.bed);
@@ -71,14 +83,22 @@ impl Progress {
     fn poll_for(&self, value: u64) -> bool {
         let deadline = nanoseconds() + POLLING_NANOSECONDS;
         while nanoseconds() < deadline {
-            for _ in 0..32 {
+            // The thread that we wait for may need this very core.
+            let spins = if self.core.load(Relaxed) == current_core() {
+                0
+            } else {
+                32
+            };
+            for _ in 0..spins {
                 std::hint::spin_loop();
                 if self.get() >= value {
                     return true;
                 }
             }
-            // The thread that we wait for may need this very core.
             std::thread::yield_now();
+            if self.get() >= value {
+                return true;
+            }
         }
         false
     }

@@ -35,7 +35,8 @@ impl Emitter<'_> {
     }
 
     fn primitive(&mut self, op: Op, args: &[Operand], ty: Type) -> Operand {
-        if op == Op::Unary(Unary::ApproxRsqrt) && self.options.isa >= Isa::Avx2 {
+        // Up to AVX2 the divider keeps pace, and works beside the other units.
+        if op == Op::Unary(Unary::ApproxRsqrt) && self.options.isa == Isa::Avx512 {
             return self.reciprocal_root(args[0]);
         }
         if let (Op::FlushedFma, &[a, b, c]) = (op, args) {
