@@ -8,6 +8,9 @@ use crate::codegen::shape::ones;
 use zluda_llvm::{Operand, Type};
 use zluda_ptx::ir::{Access, Scope, Sharing, Space, Value};
 
+/// LLVM's schedulers compare each store with every access since the last fence.
+const STORES_BETWEEN_FENCES: usize = 64;
+
 /// What each lane reads or writes: `count` consecutive scalars of type `ty`.
 ///
 /// Their data is the first element's pieces, then the second's, and so on.
@@ -176,6 +179,10 @@ impl Emitter<'_> {
             }
         }
         self.restrain(access);
+        self.stores += self.pieces();
+        if self.stores > STORES_BETWEEN_FENCES {
+            self.fence(Scope::Block);
+        }
     }
 
     fn store_one_lane(

@@ -70,6 +70,8 @@ struct Emitter<'a> {
     is_rare: bool,
     hot_depth: u32,
     loop_depth: u32,
+    /// Vector stores since the last fence.
+    stores: usize,
 }
 
 /// Code in fewer than `hot_depth` loops is written to be short rather than fast.
@@ -105,6 +107,7 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) 
         is_rare: false,
         hot_depth,
         loop_depth: 0,
+        stores: 0,
     };
     let workspace_size = emitter.lay_out_workspace();
 
@@ -160,6 +163,7 @@ impl Emitter<'_> {
 
     /// A block runs on one thread, for which it is enough that the compiler keeps the order.
     fn fence(&mut self, scope: Scope) {
+        self.stores = 0;
         let scope = if scope == Scope::Block {
             "syncscope(\"singlethread\")"
         } else {
