@@ -1,5 +1,5 @@
 // Integer operators at every width, and the integer intrinsics.
-// builds: default cuda12-sm80
+// builds: default cuda12-sm80 sm90
 #include "table.h"
 
 template <class T>

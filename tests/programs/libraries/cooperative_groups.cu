@@ -1,5 +1,5 @@
 // Cooperative groups within a block: tiles, partitions, reductions and scans.
-// builds: default sm80 cuda12-sm80
+// builds: default sm90 cuda12-sm80
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>

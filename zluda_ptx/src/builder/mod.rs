@@ -1,5 +1,6 @@
 //! Builds IR, simplifying each operation and reusing equal ones as it goes.
 
+mod access;
 mod simplify;
 mod val;
 

@@ -127,18 +127,22 @@ pub fn divide<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
 
 /// Needs a fused multiply-add.
 pub fn sqrt(x: Val<'_>) -> Val<'_> {
-    let small = x.abs().below(power_of_two(-60));
-    let scaled = x * small.select(x.literal(power_of_two(96)), 1.0);
-    let inverse = scaled.unary(Unary::ApproxRsqrt);
-    let estimate = scaled * inverse;
-    let close = (-estimate)
-        .fma(estimate, scaled)
-        .fma(inverse * 0.5, estimate);
-    // Tuckerman's test: a root is nearest if its products with its neighbours enclose the square.
-    let [lower, upper] = [-1, 1].map(|step| (close.bits() + step).float());
-    let nearest = close
-        .unless((-lower).fma(close, scaled).at_most(0.0), lower)
-        .unless((-upper).fma(close, scaled).above(0.0), upper);
-    let root = nearest * small.select(x.literal(power_of_two(-48)), 1.0);
-    root.unless(scaled.equals(0.0) | scaled.equals(f64::INFINITY), scaled)
+    // From here to the largest finite number, no residual underflows.
+    const LEAST: i64 = (127 - 60) << 23;
+    let ordinary = (x.bits() - LEAST).below_unsigned((255 << 23) - LEAST);
+    x.builder.choose(ordinary, |ordinary| match ordinary {
+        true => refined_root(x),
+        false => (refined_root(x * power_of_two(96)) * power_of_two(-48))
+            .unless(x.equals(0.0) | x.equals(f64::INFINITY), x),
+    })
+}
+
+/// Markstein's iteration. It rounds every significand correctly from any estimate that is
+/// within 8 units in the last place, which is twice PTX's bound.
+fn refined_root(x: Val<'_>) -> Val<'_> {
+    let inverse = x.unary(Unary::ApproxRsqrt);
+    let (root, half_inverse) = (x * inverse, inverse * 0.5);
+    let error = (-root).fma(half_inverse, 0.5);
+    let [root, half_inverse] = [root, half_inverse].map(|value| value.fma(error, value));
+    (-root).fma(root, x).fma(half_inverse, root)
 }

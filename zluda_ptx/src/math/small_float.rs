@@ -47,7 +47,6 @@ impl Format {
 
     /// Applies `operation` to the operands' low halves and, in a pair, their high halves.
     pub fn each_half<'b>(
-        self,
         ty: Scalar,
         operands: &[Val<'b>],
         operation: impl Fn(&[Val<'b>]) -> Val<'b>,

@@ -31,7 +31,12 @@ pub fn resolve(function: Function) -> Function {
         let Some(bits) = function.constant(value) else {
             continue;
         };
-        let space = window::space((bits >> (function.ty(value).bits() & !32).min(32)) as u32);
+        let tag = if function.ty(value) == Type::I64 {
+            bits >> 32
+        } else {
+            bits
+        };
+        let space = window::space(tag as u32);
         windows.extend((space != Space::Global && !windows.contains(&space)).then_some(space));
     }
     rewrite(

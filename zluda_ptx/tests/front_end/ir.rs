@@ -1,5 +1,4 @@
 use super::*;
-use zluda_ptx::ir::Function;
 
 #[test]
 fn printed_text_parses_to_the_same_function() {

@@ -8,7 +8,7 @@ mod passes;
 
 use zluda_ptx::{
     Error, Hidden, Kernel, Module, Segment, SegmentAddresses,
-    ir::{Fault, interpret},
+    ir::{Fault, Function, interpret},
     with_compiler_stack,
 };
 
@@ -47,19 +47,35 @@ fn run(units: &[String]) -> Result<[u32; 4], Fault> {
             .iter()
             .all(|&hidden| hidden == (Hidden::Globals, 8))
     );
-    let params = [GLOBALS + output as u64, GLOBALS]
-        .map(u64::to_le_bytes)
-        .concat();
-    let launch = interpret::Launch {
-        grid: [1; 3],
-        block: [1; 3],
-        dynamic_shared_size: 0,
-        params: &params,
-        global: &mut global,
-        global_address: GLOBALS,
-    };
-    with_compiler_stack(|| interpret::interpret(&kernel.function, launch))?;
+    run_block(
+        &kernel.function,
+        1,
+        &[GLOBALS + output as u64, GLOBALS],
+        &mut global,
+    )?;
     Ok(std::array::from_fn(|index| {
         u32::from_le_bytes(global[output..].as_chunks().0[index])
     }))
+}
+
+/// Runs one block, with `global` at the address `GLOBALS`.
+fn run_block(
+    function: &Function,
+    threads: u32,
+    params: &[u64],
+    global: &mut [u8],
+) -> Result<(), Fault> {
+    let params: Vec<_> = params
+        .iter()
+        .flat_map(|param| param.to_le_bytes())
+        .collect();
+    let launch = interpret::Launch {
+        grid: [1; 3],
+        block: [threads, 1, 1],
+        dynamic_shared_size: 0,
+        params: &params,
+        global,
+        global_address: GLOBALS,
+    };
+    with_compiler_stack(|| interpret::interpret(function, launch))
 }

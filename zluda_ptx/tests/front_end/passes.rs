@@ -93,3 +93,64 @@ fn many_early_exits_nest_within_bounds() {
     assert!(depth(&mut lower(&text).unwrap().function.body.iter()) < 64);
     assert_eq!(run(&[text]), Ok([2999, 0, 0, 0]));
 }
+
+/// The expansions that start from an estimate, which only a target with `Fma` gets.
+#[test]
+fn quick_division_and_square_root_round_correctly() {
+    let body =
+        "mov.u32 %r0, %tid.x; mad.wide.u32 out, %r0, 8, out; ld.global.v2.b32 {%r1, %r2}, [out];
+        div.rn.f32 %r3, %r1, %r2; sqrt.rn.f32 %r4, %r1; st.global.v2.b32 [out], {%r3, %r4};";
+    let f32 = FloatSupport {
+        fused_fma: true,
+        subnormals: true,
+        ..FloatSupport::default()
+    };
+    let function = lower(&kernel_text("", body)).unwrap().specialize(&Target {
+        f32,
+        ..Target::default()
+    });
+    let edges = [
+        0.0,
+        -0.0,
+        1e-45,
+        1e-38,
+        1e-18,
+        1.0,
+        -3.0,
+        1e18,
+        f32::MAX,
+        f32::INFINITY,
+        f32::NAN,
+    ];
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..100 {
+        let mut number = || {
+            if rng.u8(..8) == 0 {
+                edges[rng.usize(..edges.len())]
+            } else {
+                f32::from_bits(rng.u32(..))
+            }
+        };
+        let inputs = [(); 1024].map(|()| [number(), number()]);
+        let mut global: Vec<_> = inputs
+            .as_flattened()
+            .iter()
+            .flat_map(|x| x.to_le_bytes())
+            .collect();
+        run_block(&function, 1024, &[GLOBALS], &mut global).unwrap();
+        let bits = |x: f32| {
+            if x.is_nan() {
+                evaluate::CANONICAL_NAN
+            } else {
+                x.to_bits()
+            }
+        };
+        for ([x, y], found) in inputs.into_iter().zip(global.as_chunks::<4>().0.chunks(2)) {
+            assert_eq!(
+                found,
+                [x / y, x.sqrt()].map(|x| bits(x).to_le_bytes()),
+                "{x:e} and {y:e}"
+            );
+        }
+    }
+}

@@ -54,7 +54,7 @@ impl<'a> Lowerer<'a> {
             ("dec", Class::Unsigned, _) => update(&|old| (old - 1).binary(Binary::MinU, operand)),
             ("cas", Class::Bits, 16) => update(&|old| old.unless(old.equals(operand), sources[1])),
             ("add", Class::SmallFloat, _) if let Some(format) = Format::of(ty) => update(&|old| {
-                format.each_half(ty, &[old, operand], |x| {
+                Format::each_half(ty, &[old, operand], |x| {
                     format.narrow_nearest(format.widen(x[0]) + format.widen(x[1]))
                 })
             }),

@@ -42,6 +42,14 @@ impl Lowerer<'_> {
             self.meet(Collective::Barrier, members, &[]);
             return Ok(());
         }
+        // Each block is a cluster of its own, whose threads all wait after they arrive.
+        if self.flag("cluster") {
+            self.take_any(&["release", "relaxed", "acquire"]);
+            if self.require_any(&["arrive", "wait"])? == "wait" {
+                self.barrier();
+            }
+            return Ok(());
+        }
         // With no thread count every barrier involves the whole block, whatever its number.
         match (
             self.require_any(&["sync", "red"])?,

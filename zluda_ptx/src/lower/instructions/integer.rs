@@ -34,19 +34,7 @@ impl<'a> Lowerer<'a> {
             "neg" => -self.sources([ty])?[0],
             "min" | "max" => {
                 let [x, y] = self.sources([ty; 2])?;
-                let extreme = x.binary(
-                    if opcode == "min" {
-                        by_sign(ty, MinS, MinU)
-                    } else {
-                        by_sign(ty, MaxS, MaxU)
-                    },
-                    y,
-                );
-                if self.flag("relu") {
-                    extreme.max(0)
-                } else {
-                    extreme
-                }
+                extreme(ty, opcode == "max", self.flag("relu"), x, y)
             }
             "sad" => {
                 let [x, y, z] = self.sources([ty; 3])?;
@@ -55,6 +43,24 @@ impl<'a> Lowerer<'a> {
             _ => return self.invalid("expected a floating-point type"),
         };
         self.result(ty, result)
+    }
+
+    /// An operation on both halves of a word, which have the type `half`.
+    pub(super) fn integer_pair(&mut self, half: Scalar) -> Result<()> {
+        let (opcode, relu) = (self.instruction().opcode, self.flag("relu"));
+        if !matches!(opcode, "add" | "min" | "max") {
+            return self.unsupported();
+        }
+        let words = self.sources([Scalar::B32; 2])?;
+        let [low, high] = [0, 16].map(|shift| {
+            let [x, y] = words.map(|word| (word >> shift).extend_from(16, half.is_signed()));
+            if opcode == "add" {
+                x + y
+            } else {
+                extreme(half, opcode == "max", relu, x, y)
+            }
+        });
+        self.result(Scalar::B32, high << 16 | low & 0xffff)
     }
 
     /// Adds or subtracts, with the carry and saturation that the instruction asks for.
@@ -140,6 +146,19 @@ impl<'a> Lowerer<'a> {
             Scalar::B32,
             (0..count).fold(addend, |sum, index| sum + product(index)),
         )
+    }
+}
+
+fn extreme<'a>(ty: Scalar, greatest: bool, relu: bool, x: Val<'a>, y: Val<'a>) -> Val<'a> {
+    let op = if greatest {
+        by_sign(ty, MaxS, MaxU)
+    } else {
+        by_sign(ty, MinS, MinU)
+    };
+    if relu {
+        x.binary(op, y).max(0)
+    } else {
+        x.binary(op, y)
     }
 }
 

@@ -58,6 +58,13 @@ impl Lowerer<'_> {
     }
 
     fn arithmetic(&mut self) -> Result<()> {
+        if let Some(pair) = self.take_any(&["s16x2", "u16x2"]) {
+            return self.integer_pair(if pair == "s16x2" {
+                Scalar::S16
+            } else {
+                Scalar::U16
+            });
+        }
         let ty = self.take_type()?;
         match ty.class() {
             Class::Float => self.float(ty),

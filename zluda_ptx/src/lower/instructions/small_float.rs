@@ -29,7 +29,7 @@ impl<'a> Lowerer<'a> {
                 (opcode, sources) = ("fma", fused[..].into());
             }
         }
-        let result = format.each_half(ty, &sources, |halves| {
+        let result = Format::each_half(ty, &sources, |halves| {
             let x: Vals = halves
                 .iter()
                 .map(|&half| format.widen(format.flush_if(flushes, half)))
