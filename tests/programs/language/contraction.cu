@@ -14,31 +14,31 @@ __global__ void formulas(T *out, const T *in, int which, int rounds) {
     const T *v = in + threadIdx.x * 6;
     T a = v[0], b = v[1], c = v[2], d = v[3], e = v[4], f = v[5], r = 0;
     switch (which) {
-    case 0: r = a * b - c; break;
-    case 1: r = c - d * e; break;
-    case 2: r = a * f - b * e; break;
-    case 3: r = a * (d * f - e * e) - b * (b * f - e * c) + c * (b * e - d * c); break;
-    case 4: r = (b * b - 4 * a * c) / (d * e - f); break;
-    case 5: r = sqrt(fabs(1 - a * a)) - b * d; break;
-    case 6: r = (a * e - b) * (a * e - c) * (d - a * e); break;
-    case 7: r = product(a, d) - c; break;
-    case 8: r = b * c > d ? b * c - e : b * c - f; break;
-    case 9:
-        for (int i = 0; i < rounds; i++) {
-            T next = a * a / 8 - b * b / 8 + c;
-            b = a * b / 4 - d;
-            a = next;
-        }
-        r = a - b;
-        break;
-    case 10:
-        for (int i = 0; i < rounds; i++) r -= v[i] * v[5 - i];
-        break;
-    case 11:
-        r = c * f;
-        if (a > 0) out[threadIdx.x + 64] = r - d;
-        r = r - e;
-        break;
+        case 0: r = a * b - c; break;
+        case 1: r = c - d * e; break;
+        case 2: r = a * f - b * e; break;
+        case 3: r = a * (d * f - e * e) - b * (b * f - e * c) + c * (b * e - d * c); break;
+        case 4: r = (b * b - 4 * a * c) / (d * e - f); break;
+        case 5: r = sqrt(fabs(1 - a * a)) - b * d; break;
+        case 6: r = (a * e - b) * (a * e - c) * (d - a * e); break;
+        case 7: r = product(a, d) - c; break;
+        case 8: r = b * c > d ? b * c - e : b * c - f; break;
+        case 9:
+            for (int i = 0; i < rounds; i++) {
+                T next = a * a / 8 - b * b / 8 + c;
+                b = a * b / 4 - d;
+                a = next;
+            }
+            r = a - b;
+            break;
+        case 10:
+            for (int i = 0; i < rounds; i++) r -= v[i] * v[5 - i];
+            break;
+        case 11:
+            r = c * f;
+            if (a > 0) out[threadIdx.x + 64] = r - d;
+            r = r - e;
+            break;
     }
     out[threadIdx.x] = r;
 }
