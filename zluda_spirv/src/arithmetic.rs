@@ -74,7 +74,7 @@ pub fn binary(op: Binary, scalar: Scalar) -> Option<Op> {
     })
 }
 
-fn compare(op: Compare) -> Op {
+pub fn compare(op: Compare) -> Op {
     match op {
         Compare::Eq => Op::IEqual,
         Compare::Ne => Op::INotEqual,

@@ -37,6 +37,7 @@ fn most() -> Features {
         keep_specials: vec![16, 32, 64],
         round_to_even: vec![16, 32, 64],
         strict_floats: true,
+        guesses_ranges: true,
         unroll_hints: true,
         barriers_order_all: true,
         rounds_doubles: true,

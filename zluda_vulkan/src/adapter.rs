@@ -202,6 +202,7 @@ impl Adapter {
             round_to_even: widths(rounding, floats.rounding_mode_independence),
             strict_floats,
             fma_by_dot: strict_floats && details.is_nvidia(),
+            guesses_ranges: details.is_nvidia(),
             unroll_hints: details.is_nvidia(),
             barriers_order_all: details.is_nvidia(),
             rounds_doubles: true,

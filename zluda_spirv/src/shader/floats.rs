@@ -7,7 +7,7 @@ use crate::folding::{Folding, Foldings};
 use crate::writer::{F32, F64, Scalar, U32, U64, Writer};
 use rspirv::spirv::{Capability, ExecutionMode, FPFastMathMode, GlslStd450Op as Glsl, Op, Word};
 use std::mem::offset_of;
-use zluda_ptx::ir::{self, Binary, Statement, Type, Unary, Value};
+use zluda_ptx::ir::{self, Binary, Compare, Statement, Type, Unary, Value};
 
 impl Generator<'_> {
     pub(super) fn declare_float_modes(&self, out: &mut Writer, entry: Word) {
@@ -123,6 +123,24 @@ impl Generator<'_> {
         let result = code.out.op(opcode, scalar, &ids);
         self.keep_exact(&mut code.out, result);
         Some(result)
+    }
+
+    /// Writes a comparison of a float with a constant, or with itself, so that the compiler cannot
+    /// settle it from the range that it believes the float to lie in.
+    pub(super) fn hide_bounds(
+        &mut self,
+        code: &mut Emitter,
+        op: Compare,
+        args: &[Value],
+    ) -> Option<Word> {
+        if !self.function.ty(args[0]).is_float() {
+            return None;
+        }
+        let is_bound = |&arg: &Value| args[0] == args[1] || self.function.constant(arg).is_some();
+        let bound = args.iter().position(is_bound)?;
+        let (scalar, mut ids) = (code.scalar(args[0]), code.ids(args));
+        ids[bound] = self.hide(&mut code.out, ids[bound], scalar);
+        Some(code.out.op(arithmetic::compare(op), Scalar::Bool, &ids))
     }
 
     /// The same value, of which the compiler knows nothing.

@@ -19,6 +19,9 @@ pub struct Features {
     /// flushes subnormals. This becomes the same instruction without the flush, given
     /// `strict_floats` and 32 in `round_to_even`.
     pub fma_by_dot: bool,
+    /// The compiler works out ranges of floats that leave out NaN and infinity, whatever the float
+    /// controls say: NVIDIA's takes `x * x + 1` to be a number.
+    pub guesses_ranges: bool,
     /// Asks for loops to be unrolled. Some drivers would obey however long the loop.
     pub unroll_hints: bool,
     /// A barrier for shared memory orders global memory too. NVIDIA's does, and when asked for both

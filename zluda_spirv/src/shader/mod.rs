@@ -177,6 +177,7 @@ impl Environment for Generator<'_> {
     fn shortcut(&mut self, code: &mut Emitter, instruction: &Instruction) -> Option<Word> {
         let (features, args) = (self.features, &instruction.args);
         match instruction.op {
+            Op::Compare(op) if features.guesses_ranges => self.hide_bounds(code, op, args),
             Op::Unary(Unary::FNeg) if code.scalar(args[0]) == F64 => {
                 let operand = code.id(args[0]);
                 Some(floats::flip_sign(&mut code.out, operand))
