@@ -1,9 +1,8 @@
 //! The contract between compiled kernels and the runtime.
 
 use std::sync::atomic::AtomicBool;
-use zluda_hal::Fault;
 
-/// Runs `count` blocks from the linear index `first`. Returns 0, or a [`fault_code`].
+/// Runs `count` blocks from the linear index `first`. Returns 0, or a `Fault`'s number.
 pub type Entry = unsafe extern "C" fn(
     geometry: *const Geometry,
     params: *const u8,
@@ -39,20 +38,3 @@ pub const WORKSPACE_OVERREACH: usize = 1 << 29;
 /// entries zeroed and, unless it faults, leaves them so.
 pub const LEDGER_ENTRIES: usize = 4096;
 pub const LEDGER_SIZE: usize = 24 * LEDGER_ENTRIES;
-
-const FAULTS: [Fault; 5] = [
-    Fault::Trap,
-    Fault::Assert,
-    Fault::IllegalAddress,
-    Fault::MisalignedAddress,
-    Fault::StackOverflow,
-];
-
-pub fn fault_code(fault: Fault) -> u32 {
-    let index = FAULTS.iter().position(|&each| each == fault);
-    index.unwrap_or(0) as u32 + 1
-}
-
-pub fn fault_of(code: u32) -> Option<Fault> {
-    FAULTS.get(code.checked_sub(1)? as usize).copied()
-}

@@ -1,7 +1,7 @@
 //! Turns a kernel's bad memory access into an error code, and passes every other fault on.
 
 use super::memory::Reservation;
-use crate::abi::{Entry, fault_code};
+use crate::abi::Entry;
 use libc::{c_int, c_void, siginfo_t};
 use std::{cell::Cell, mem::zeroed, ptr::null_mut, sync::OnceLock};
 use zluda_hal::{Error, Fault, Result};
@@ -137,7 +137,7 @@ unsafe extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
                     (libc::SIGBUS, libc::BUS_ADRALN) => Fault::MisalignedAddress,
                     _ => Fault::IllegalAddress,
                 };
-                registers[libc::REG_RAX as usize] = fault_code(fault).into();
+                registers[libc::REG_RAX as usize] = fault as i64;
                 registers[libc::REG_RSP as usize] = landing.stack.get() as i64;
                 registers[libc::REG_RIP as usize] = landing.instruction.get() as i64;
             }

@@ -5,10 +5,7 @@ use super::{
     pool,
     worker::{Worker, flushing_subnormals},
 };
-use crate::{
-    abi::{Geometry, fault_of},
-    compiler::Variant,
-};
+use crate::{abi::Geometry, compiler::Variant};
 use std::{
     ops::Range,
     sync::{
@@ -16,7 +13,7 @@ use std::{
         atomic::{AtomicBool, Ordering::Relaxed},
     },
 };
-use zluda_hal::{Error, Result};
+use zluda_hal::{Error, Fault, Result};
 
 /// A launch that takes less than this gains nothing from other cores.
 const SOLO_NANOSECONDS: u64 = 12_000;
@@ -93,7 +90,7 @@ impl Launch {
             };
             // SAFETY: every x86-64 CPU has the instruction. It publishes streaming stores.
             unsafe { std::arch::x86_64::_mm_sfence() };
-            fault_of(code).map_or(Ok(()), |fault| Err(Error::Fault(fault)))
+            Fault::from_repr(code).map_or(Ok(()), |fault| Err(Error::Fault(fault)))
         });
         outcome.inspect_err(|_| {
             geometry.abandoned.store(true, Relaxed);

@@ -1,31 +1,6 @@
 //! What the runtime promises to kernels.
 
 use crate::{Bench, hold};
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-};
-
-struct CountingAllocator;
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for CountingAllocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 const COUNT_THREADS: &str = "red.global.add.u32 [%memory], 1;";
 
@@ -35,9 +10,8 @@ fn a_warm_launch_allocates_nothing() {
     let program = bench.program(COUNT_THREADS);
     let allocations = [(); 3].map(|()| {
         let release = hold(&*bench.queue);
-        let before = ALLOCATIONS.get();
-        (0..10_000).for_each(|_| bench.launch(&program, 3, [2, 1, 1]));
-        let made = ALLOCATIONS.get() - before;
+        let launches = || (0..10_000).for_each(|_| bench.launch(&program, 3, [2, 1, 1]));
+        let made = allocation_counter::measure(launches).count_total;
         drop(release);
         bench.finish().unwrap();
         made

@@ -25,7 +25,6 @@ use super::{
     Generated, Options, layout::Layout, regions::Regions, shape::Shapes, streaming::Arrays,
     waiting::Uses,
 };
-use crate::abi::fault_code;
 use blocks::Frame;
 use ledger::Ledger;
 use rustc_hash::FxHashMap;
@@ -154,7 +153,7 @@ impl Emitter<'_> {
             Op::Shuffle => self.shuffle(args[0], args[1], results[0]),
             // A warp's lanes are always in step.
             Op::WarpBarrier => {}
-            Op::Trap(fault) => self.b.leave(Type::I32.constant(fault_code(fault).into())),
+            Op::Trap(fault) => self.b.leave(Type::I32.constant(fault as u64)),
             Op::Barrier | Op::BarrierCount => unreachable!("regions end at barriers"),
             _ => self.arithmetic(*op, args, results[0]),
         }
