@@ -3,23 +3,23 @@
 //! In that mode `FlushedFma` is one instruction instead of several. But the mode is for all
 //! operations, so each of the others must be unable to meet a subnormal.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use zluda_ptx::ir::dataflow::{Facts, Flow, flows, solve};
 use zluda_ptx::ir::{
-    Atomic, Binary, Convert, Function, Instruction, Op, Space, Statement, Type, Unary, Value, walk,
+    Atomic, Binary, Convert, Function, Instruction, Op, Space, Type, Unary, Value,
 };
 
 pub fn can_flush(function: &Function) -> bool {
     if !function.contains(|op| op == Op::FlushedFma) {
         return false;
     }
-    let doubtful = doubtful_values(function);
-    let mut is_allowed = true;
-    walk(&function.body, &mut |statement| {
-        if let Statement::Instruction(instruction) = statement {
-            is_allowed &= is_indifferent(function, instruction, &doubtful);
-        }
+    let flows = flows(&function.body);
+    let doubtful = solve(&flows, |flow, computed| {
+        may_give_subnormal(function, flow, computed)
     });
-    is_allowed
+    flows.iter().all(|flow| match flow {
+        Flow::Instruction(instruction) => is_indifferent(function, instruction, &doubtful),
+        Flow::Merge { .. } => true,
+    })
 }
 
 /// The magnitude of a float constant.
@@ -32,14 +32,10 @@ fn magnitude(function: &Function, value: Value) -> Option<f64> {
     }
 }
 
-fn is_indifferent(
-    function: &Function,
-    instruction: &Instruction,
-    doubtful: &FxHashSet<Value>,
-) -> bool {
+fn is_indifferent(function: &Function, instruction: &Instruction, doubtful: &Facts<bool>) -> bool {
     use Unary::*;
     let Instruction { op, args, results } = instruction;
-    let has_plain_operands = !args.iter().any(|arg| doubtful.contains(arg));
+    let has_plain_operands = !args.iter().any(|&arg| is_doubtful(function, doubtful, arg));
     let has_constant = |least| {
         args.iter()
             .any(|&arg| magnitude(function, arg) >= Some(least))
@@ -62,39 +58,29 @@ fn is_indifferent(
     }
 }
 
-/// The floats that may be subnormal, supposing that all operations are indifferent.
-fn doubtful_values(function: &Function) -> FxHashSet<Value> {
-    let mut copies: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
-    let mut flows = |from: &[Value], to: &[Value]| {
-        from.iter()
-            .zip(to.iter().cycle())
-            .for_each(|(&from, &to)| copies.entry(from).or_default().push(to));
-    };
-    let is_subnormal = |&value: &Value| {
-        magnitude(function, value).is_some_and(|it| it != 0.0 && it < f32::MIN_POSITIVE.into())
-    };
-    let mut pending: Vec<_> = function.values.keys().filter(is_subnormal).collect();
-    walk(&function.body, &mut |statement| match statement {
-        Statement::Instruction(Instruction { op, args, results }) => match op {
-            Op::Select | Op::Unary(Unary::FNeg | Unary::FAbs) => flows(args, results),
-            Op::Load(_) | Op::Atomic(..) | Op::Convert(Convert::Bitcast) => pending.extend(results),
-            _ => {}
+/// Whether a value is a float that may be subnormal, supposing that all operations are indifferent.
+fn is_doubtful(function: &Function, computed: &Facts<bool>, value: Value) -> bool {
+    let is_subnormal = |it: f64| it != 0.0 && it < f32::MIN_POSITIVE.into();
+    magnitude(function, value).map_or(
+        computed[value] && function.ty(value).is_float(),
+        is_subnormal,
+    )
+}
+
+fn may_give_subnormal(function: &Function, flow: &Flow, computed: &Facts<bool>) -> bool {
+    let copied = match flow {
+        Flow::Merge { inputs, .. } => &inputs[..],
+        Flow::Instruction(Instruction { op, args, .. }) => match op {
+            Op::Unary(Unary::FNeg | Unary::FAbs) => args,
+            _ => {
+                return matches!(
+                    op,
+                    Op::Load(_) | Op::Atomic(..) | Op::Convert(Convert::Bitcast)
+                );
+            }
         },
-        Statement::If(branch) => {
-            flows(&branch.then.yields, &branch.results);
-            flows(&branch.otherwise.yields, &branch.results);
-        }
-        Statement::Loop(repeated) => {
-            flows(&repeated.initial, &repeated.params);
-            flows(&repeated.next, &repeated.params);
-            flows(&repeated.yields, &repeated.results);
-        }
-    });
-    let mut doubtful = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        if function.ty(value).is_float() && doubtful.insert(value) {
-            pending.extend(copies.get(&value).into_iter().flatten());
-        }
-    }
-    doubtful
+    };
+    copied
+        .iter()
+        .any(|&value| is_doubtful(function, computed, value))
 }

@@ -5,6 +5,7 @@
 //! that enter a statement together leave it together. A value is visible from its definition to
 //! the end of the statement list that holds it, and gets out only as a result.
 
+pub mod dataflow;
 pub mod evaluate;
 pub mod interpret;
 mod op;

@@ -1,7 +1,8 @@
 //! Gives each access through a generic pointer a space: the one that the pointer must come from,
 //! or else a test of its tag against each window that the kernel makes pointers into.
 
-use super::{dataflow::*, rewrite::*};
+use super::rewrite::*;
+use crate::ir::dataflow::*;
 use crate::{builder::*, ir::*};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

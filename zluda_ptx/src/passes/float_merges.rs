@@ -1,7 +1,8 @@
 //! Gives a float type to merges of floats that PTX kept in untyped registers, so that no bitcast
 //! is left inside a loop.
 
-use super::{dataflow::*, rewrite::*};
+use super::rewrite::*;
+use crate::ir::dataflow::*;
 use crate::{builder::Val, ir::*};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,6 +1,7 @@
 //! `FlushedFma` for targets without it. Values that cannot be subnormal are not flushed again.
 
-use super::{dataflow::*, rewrite::*};
+use super::rewrite::*;
+use crate::ir::dataflow::*;
 use crate::{
     Target,
     builder::*,

@@ -2,7 +2,8 @@
 //! emulated. Where the conditions around one may differ between threads, all threads go through
 //! the statement, and a predicate says which of them do its work.
 
-use super::{dataflow::Facts, rewrite::*, uniformity};
+use super::{rewrite::*, uniformity};
+use crate::ir::dataflow::Facts;
 use crate::{Target, builder::*, ir::*};
 
 pub fn converge(function: Function, target: &Target) -> Function {

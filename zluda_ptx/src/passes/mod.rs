@@ -1,7 +1,6 @@
 //! The pipeline: [`tidy`] once per kernel, and [`specialize`] once per target.
 
 mod address_spaces;
-mod dataflow;
 mod dead_code;
 mod expand;
 mod float_merges;

@@ -1,6 +1,7 @@
 //! Turns any NaN that `F32` arithmetic gives into NVIDIA's, but only where its bits can be seen.
 
-use super::{dataflow::*, rewrite::*};
+use super::rewrite::*;
+use crate::ir::dataflow::*;
 use crate::{
     Target,
     builder::*,

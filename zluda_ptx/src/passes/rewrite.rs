@@ -17,7 +17,7 @@ pub trait Pass {
         None
     }
 
-    /// Adjusts an `input` on its way to become `merged`: see [`Flow::Merge`](super::dataflow::Flow).
+    /// Adjusts an `input` on its way to become `merged`: see [`Flow::Merge`](crate::ir::dataflow::Flow).
     fn enter_merge<'b>(&self, _merged: Value, _input: Value, val: Val<'b>) -> Val<'b> {
         val
     }

@@ -1,6 +1,6 @@
 //! Which values may differ between the threads of a block, or of a warp, that compute them.
 
-use super::dataflow::*;
+use crate::ir::dataflow::*;
 use crate::ir::*;
 
 pub fn varying(function: &Function) -> Facts<bool> {

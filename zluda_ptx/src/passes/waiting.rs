@@ -1,10 +1,8 @@
 //! Finds the kernels whose threads wait for one another in ways that running them in step, one
 //! statement after another, would get wrong.
 
-use super::{
-    dataflow::*,
-    uniformity::{self, Lanes},
-};
+use super::uniformity::{self, Lanes};
+use crate::ir::dataflow::*;
 use crate::ir::*;
 use rustc_hash::FxHashSet;
 

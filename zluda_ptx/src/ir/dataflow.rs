@@ -1,6 +1,6 @@
 //! A flat view of how each value comes about, for analyses.
 
-use crate::ir::*;
+use super::*;
 
 pub enum Flow<'a> {
     Instruction(&'a Instruction),
