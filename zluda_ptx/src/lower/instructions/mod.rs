@@ -7,9 +7,11 @@ mod control;
 mod convert;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod moves;
 mod small_float;
+mod texture;
 mod transcendental;
 mod video;
 mod warp;
@@ -46,6 +48,10 @@ impl Lowerer<'_> {
             "bar" | "barrier" => self.synchronize(),
             "shfl" | "vote" | "match" | "redux" | "activemask" => self.warp_operation(),
             "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" => self.transfer_control(),
+            "mma" | "wmma" | "ldmatrix" | "stmatrix" | "movmatrix" => self.matrix(),
+            "tex" | "tld4" | "txq" | "suld" | "sust" | "sured" | "suq" | "istypep" => {
+                self.texture()
+            }
             "call" => self.call(),
             // Hints, which change no result.
             "nanosleep" | "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent"

@@ -1,0 +1,9 @@
+//! Matrix instructions.
+
+use super::*;
+
+impl Lowerer<'_> {
+    pub(super) fn matrix(&mut self) -> Result<()> {
+        self.unsupported()
+    }
+}

@@ -1,0 +1,9 @@
+//! Texture and surface instructions.
+
+use super::*;
+
+impl Lowerer<'_> {
+    pub(super) fn texture(&mut self) -> Result<()> {
+        self.unsupported()
+    }
+}
