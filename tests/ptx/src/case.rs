@@ -29,17 +29,59 @@ pub enum Check {
 
 impl Check {
     /// Removes what is not compared.
-    pub fn blur(&self, row: &mut Row) {
+    pub fn blur(&self, mut row: Row) -> Row {
         if matches!(self, Check::AnyNan) && f64::from_bits(row[0]).is_nan() {
             row[0] = u64::MAX;
+        }
+        row
+    }
+}
+
+/// A case, where it comes from, and how it runs.
+pub struct Entry {
+    pub file: String,
+    pub settings: Settings,
+    pub case: Case,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Settings {
+    /// The `.version` and `.target`.
+    pub header: String,
+    /// How many cases may share a kernel.
+    pub pack: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings {
+            header: ".version 8.0 .target sm_80".into(),
+            pack: 1,
         }
     }
 }
 
-impl Case {
-    pub fn ptx(&self) -> String {
-        include_str!("frame.ptx")
-            .replace("// FUNCTIONS", &self.functions)
-            .replace("// BODY", &self.body)
+impl Entry {
+    pub fn alone(file: &str, case: Case) -> Entry {
+        Entry {
+            file: file.into(),
+            settings: Settings::default(),
+            case,
+        }
     }
+
+    pub fn title(&self) -> String {
+        format!("{}: {}", self.file, self.case.name)
+    }
+}
+
+pub fn bytes<const N: usize>(rows: &[[u64; N]]) -> Vec<u8> {
+    let words = rows.as_flattened().iter();
+    words.flat_map(|word| word.to_le_bytes()).collect()
+}
+
+pub fn rows(bytes: &[u8]) -> Vec<Row> {
+    let words = bytes.as_chunks().0.iter();
+    let words: Vec<_> = words.map(|&word| u64::from_le_bytes(word)).collect();
+    words.as_chunks().0.to_vec()
 }

@@ -4,33 +4,43 @@
 //! and optionally how to check them. Each other line is the body of a case, and indented lines
 //! continue it. `<x,y>` makes one case for each alternative, and `$1` repeats the first choice.
 //! `#` starts a comment, and `#:` one that names the next case.
+//!
+//! These lines hold for the rest of the file, or until repeated:
+//!
+//! | line | meaning |
+//! | --- | --- |
+//! | `.version 8.6 .target sm_90` | the module's header |
+//! | `!pack 32` | so many cases may share a kernel; not for cases that test how a whole kernel is lowered |
+//! | `!module TEXT` | declarations outside the kernel |
 
 use crate::{
     bounds::Bound,
-    case::{Case, Check},
+    case::{Case, Check, Entry, Settings},
     inputs::Kind,
 };
 
-const FILES: [&str; 6] = [
-    include_str!("../forms/integers.txt"),
-    include_str!("../forms/floats.txt"),
-    include_str!("../forms/conversions.txt"),
-    include_str!("../forms/contraction.txt"),
-    include_str!("../forms/memory.txt"),
-    include_str!("../forms/threads.txt"),
-];
+pub fn entries() -> Vec<Entry> {
+    let files = crate::files("forms");
+    files
+        .iter()
+        .flat_map(|(file, text)| read(file, text))
+        .collect()
+}
 
-pub fn cases() -> Vec<Case> {
+fn read(file: &str, text: &str) -> Vec<Entry> {
+    let (mut settings, mut functions) = (Settings::default(), "");
+    let text = text.replace("\n    ", " ");
     let (mut cases, mut kinds, mut check) = (Vec::new(), Vec::new(), Check::Exact);
     let mut title = None;
-    for line in FILES
-        .concat()
-        .replace("\n    ", " ")
-        .lines()
-        .filter(|line| !line.is_empty())
-    {
+    for line in text.lines().filter(|line| !line.is_empty()) {
         if let Some(comment) = line.strip_prefix('#') {
             title = comment.strip_prefix(": ").map(String::from);
+        } else if line.starts_with(".version") {
+            settings.header = line.into();
+        } else if let Some(size) = line.strip_prefix("!pack ") {
+            settings.pack = size.parse().expect(line);
+        } else if let Some(declarations) = line.strip_prefix("!module") {
+            functions = declarations;
         } else if let Some(heading) = line
             .strip_prefix('[')
             .and_then(|rest| rest.strip_suffix(']'))
@@ -51,13 +61,18 @@ pub fn cases() -> Vec<Case> {
                 let name = title.as_ref().map_or(body.clone(), |title| {
                     format!("{title} {}", choices.join(" ")).trim().into()
                 });
-                cases.push(Case {
+                let case = Case {
                     name,
                     kinds: kinds.clone(),
                     check: check.clone(),
                     optimized: true,
-                    functions: String::new(),
+                    functions: functions.into(),
                     body: body + ";",
+                };
+                cases.push(Entry {
+                    file: file.into(),
+                    settings: settings.clone(),
+                    case,
                 });
             }
         }

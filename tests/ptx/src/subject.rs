@@ -1,6 +1,9 @@
 //! What runs the kernels.
 
-use crate::case::{BLOCK_SIZE, BLOCKS, Case, Row};
+use crate::{
+    case::{BLOCK_SIZE, BLOCKS, Entry, Row, bytes, rows},
+    pack::ptx,
+};
 use libloading::Library;
 use std::{
     ffi::{CString, c_void},
@@ -28,30 +31,35 @@ impl Subject {
         }
     }
 
-    pub fn run(self, case: &Case, inputs: &[[u64; 4]]) -> Result<Vec<Row>, String> {
+    pub fn run(self, pack: &[Entry], inputs: &[[u64; 4]]) -> Result<Vec<Row>, String> {
         // The outputs follow the inputs.
-        let mut memory = crate::bytes(inputs);
+        let mut memory = bytes(inputs);
         let outputs = memory.len();
         memory.resize(outputs + inputs.len() * size_of::<Row>(), 0);
         match self {
-            Subject::Libcuda => launch(case, &mut memory, outputs as u64)?,
+            Subject::Libcuda => launch(pack, &mut memory, outputs as u64)?,
             _ => interpret(
-                &case.ptx(),
+                pack,
                 &mut memory,
                 outputs as u64,
                 matches!(self, Subject::Expanded),
             )?,
         }
-        Ok(crate::rows(&memory[outputs..]))
+        Ok(rows(&memory[outputs..]))
     }
 }
 
-fn interpret(ptx: &str, global: &mut [u8], outputs: u64, expanded: bool) -> Result<(), String> {
+fn interpret(
+    pack: &[Entry],
+    global: &mut [u8],
+    outputs: u64,
+    expanded: bool,
+) -> Result<(), String> {
     const ADDRESS: u64 = 0x7654_0000_0000;
-    let kernel = Module::load(vec![ptx.into()])
+    let kernel = Module::load(vec![ptx(pack)])
         .and_then(|module| module.lower(0, 1024))
         .map_err(|error| error.to_string())?;
-    let (grid, block) = ([BLOCKS, 1, 1], [BLOCK_SIZE, 1, 1]);
+    let (grid, block) = ([BLOCKS, pack.len() as u32, 1], [BLOCK_SIZE, 1, 1]);
     with_compiler_stack(|| {
         let function = if expanded {
             kernel.specialize(&Target::default())
@@ -59,7 +67,7 @@ fn interpret(ptx: &str, global: &mut [u8], outputs: u64, expanded: bool) -> Resu
             kernel.function
         };
         function.verify()?;
-        let params = crate::bytes(&[[ADDRESS, ADDRESS + outputs]]);
+        let params = bytes(&[[ADDRESS, ADDRESS + outputs]]);
         let launch = interpret::Launch {
             grid,
             block,
@@ -87,11 +95,11 @@ macro_rules! call {
     }};
 }
 
-fn launch(case: &Case, memory: &mut [u8], outputs: u64) -> Result<(), String> {
+fn launch(pack: &[Entry], memory: &mut [u8], outputs: u64) -> Result<(), String> {
     type Handle = *mut c_void;
     const CU_JIT_OPTIMIZATION_LEVEL: u32 = 7;
-    let level = if case.optimized { 4 } else { 0 };
-    let ptx = CString::new(case.ptx()).map_err(|error| error.to_string())?;
+    let level = if pack[0].case.optimized { 4 } else { 0 };
+    let ptx = CString::new(ptx(pack)).map_err(|error| error.to_string())?;
     let [mut context, mut module, mut function] = [null_mut(); 3];
     let mut address = 0;
     // SAFETY: the signatures are those of `cuda.h`, and each pointer outlives its call.
@@ -108,7 +116,7 @@ fn launch(case: &Case, memory: &mut [u8], outputs: u64) -> Result<(), String> {
         call!(cuMemcpyHtoD_v2(address => u64, memory.as_ptr() => *const u8, memory.len() => usize));
         let arguments = [&address, &(address + outputs)];
         call!(cuLaunchKernel(
-            function => Handle, BLOCKS => u32, 1 => u32, 1 => u32, BLOCK_SIZE => u32, 1 => u32, 1 => u32,
+            function => Handle, BLOCKS => u32, pack.len() as u32 => u32, 1 => u32, BLOCK_SIZE => u32, 1 => u32, 1 => u32,
             0 => u32, null_mut() => Handle, &arguments => &[&u64; 2], null() => *const Handle
         ));
         call!(cuMemcpyDtoH_v2(memory.as_mut_ptr() => *mut u8, address => u64, memory.len() => usize));
