@@ -57,6 +57,7 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
             block,
             dynamic_shared_size,
             params: &params,
+            cooperative: false,
         }))
     });
     thread::with(|thread| thread.scratch = params);

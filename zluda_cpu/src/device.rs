@@ -29,6 +29,7 @@ impl Cpu {
             max_shared_memory: abi::MAX_SHARED_SIZE,
             host_addressable: true,
             emulated: false,
+            cooperative_launch: true,
         };
         let compiler = Arc::new(compiler);
         Self { info, compiler }

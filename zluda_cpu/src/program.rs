@@ -19,7 +19,12 @@ pub struct CpuProgram {
     variants: Mutex<Vec<(Options, Arc<Variant>)>>,
 }
 
-impl Program for CpuProgram {}
+impl Program for CpuProgram {
+    /// Each block gets a thread of its own.
+    fn resident_blocks(&self, _: u32, _: u32) -> Result<u32> {
+        Ok(u32::MAX)
+    }
+}
 
 impl CpuProgram {
     pub fn new(compiler: Arc<Compiler>, kernel: Arc<Kernel>) -> Self {

@@ -31,6 +31,10 @@ pub struct Launch<'a> {
     pub dynamic_shared_size: u32,
     /// The kernel's whole parameter space, hidden parameters included.
     pub params: &'a [u8],
+    /// Any block may wait for any other, so all have to run at once, whatever other queues launch.
+    /// The grid is within [`Program::resident_blocks`]. In other launches a block may wait only
+    /// for blocks with a lower linear index.
+    pub cooperative: bool,
 }
 
 /// Rows of bytes inside one block of memory. No alignment is promised.

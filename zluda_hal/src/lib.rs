@@ -30,6 +30,8 @@ pub struct DeviceInfo {
     pub host_addressable: bool,
     /// Runs on the CPU while posing as a GPU, so it is never chosen unasked.
     pub emulated: bool,
+    /// Queues take launches that are [`Launch::cooperative`].
+    pub cooperative_launch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,7 +66,15 @@ pub trait Device: Send + Sync {
 }
 
 /// A kernel that queues of its device can launch. Queues keep it alive while they need it.
-pub trait Program: Any + Send + Sync {}
+pub trait Program: Any + Send + Sync {
+    /// How many blocks of so many threads, in any shape, each multiprocessor surely holds at once
+    /// in a cooperative launch; at least 1.
+    ///
+    /// Core asks only where the device has `cooperative_launch`, and only about kernels whose
+    /// blocks may wait for each other. It asks at each such launch, and about 32 sizes in a row
+    /// to find the best, so a safe bound that needs no compiling beats an exact one that does.
+    fn resident_blocks(&self, threads: u32, dynamic_shared_size: u32) -> Result<u32>;
+}
 
 /// Holds the time at which a queue last passed a [`Command::Timestamp`].
 pub trait Timestamp: Any + Send + Sync {

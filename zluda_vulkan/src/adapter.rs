@@ -18,6 +18,8 @@ const L2_CACHE_SIZE: u32 = 40 << 20;
 /// For a device that does not tell.
 const DEFAULT_MULTIPROCESSORS: u32 = 16;
 
+const LAVAPIPE_MAX_THREADS: usize = 32;
+
 pub struct Adapter {
     pub instance: Arc<Instance>,
     pub raw: vk::PhysicalDevice,
@@ -146,6 +148,11 @@ impl Adapter {
         let counts = [
             details.nvidia.shader_sm_count,
             details.amd.active_compute_unit_count,
+            if details.is_lavapipe() {
+                lavapipe_threads()
+            } else {
+                0
+            },
         ];
         let multiprocessors = counts.into_iter().find(|&count| count > 0);
         DeviceInfo {
@@ -163,6 +170,8 @@ impl Adapter {
             max_shared_memory: MAX_SHARED_MEMORY,
             host_addressable: false,
             emulated: self.is_emulated(),
+            // Vulkan does not promise that any two workgroups run at once.
+            cooperative_launch: details.nvidia.shader_sm_count > 0 || details.is_lavapipe(),
         }
     }
 
@@ -216,6 +225,14 @@ impl Adapter {
     }
 }
 
+/// The threads that run lavapipe's workgroups, or fewer.
+fn lavapipe_threads() -> u32 {
+    let asked = std::env::var("LP_NUM_THREADS").ok();
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = asked.map_or_else(cores, |text| text.trim().parse().unwrap_or(1));
+    threads.clamp(1, LAVAPIPE_MAX_THREADS) as u32
+}
+
 /// How a pipeline gets subgroups that can serve as warps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Warps {
@@ -227,6 +244,10 @@ pub enum Warps {
 impl Details {
     pub fn is_nvidia(&self) -> bool {
         self.v12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY
+    }
+
+    fn is_lavapipe(&self) -> bool {
+        self.v12.driver_id == vk::DriverId::MESA_LLVMPIPE
     }
 
     pub fn warps(&self, enabled: &FeatureSet) -> Warps {

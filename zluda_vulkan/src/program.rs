@@ -1,6 +1,6 @@
 //! A kernel, and a pipeline for each kind of launch that it has had.
 
-use crate::{gpu::Gpu, pipeline::Pipeline, probe::Findings};
+use crate::{adapter::WARP_SIZE, gpu::Gpu, pipeline::Pipeline, probe::Findings};
 use parking_lot::{Mutex, RwLock};
 use std::sync::Arc;
 use zluda_hal::{Error, Launch, Result};
@@ -9,6 +9,11 @@ use zluda_spirv::shader::{Layout, SHARED_GRANULE, Spills};
 
 /// Vulkan states no limit. NVIDIA's compiler fails at 16 KiB, and lavapipe's crawls.
 const MAX_LOCAL_SIZE: u32 = 8 << 10;
+
+/// A multiprocessor of NVIDIA's holds so many warps even if each thread has 255 registers.
+const WARPS_WITH_MOST_REGISTERS: u32 = 8;
+/// Covers what the passes and the hardware add to a block's shared memory.
+const SHARED_OVERHEAD: u32 = 2 << 10;
 
 pub struct Program {
     gpu: Arc<Gpu>,
@@ -24,7 +29,19 @@ struct Variant {
     pipeline: Arc<Pipeline>,
 }
 
-impl zluda_hal::Program for Program {}
+impl zluda_hal::Program for Program {
+    fn resident_blocks(&self, threads: u32, dynamic_shared_size: u32) -> Result<u32> {
+        let memory = self.kernel.function.memory;
+        // A thread of lavapipe runs one block, and a block with spills needs a slot of scratch.
+        if self.gpu.info.emulated || memory.local > MAX_LOCAL_SIZE {
+            return Ok(1);
+        }
+        let shared = self.shared_size(memory.shared + dynamic_shared_size + SHARED_OVERHEAD);
+        let by_memory = self.gpu.limits.max_compute_shared_memory_size / shared;
+        let by_registers = WARPS_WITH_MOST_REGISTERS / threads.div_ceil(WARP_SIZE);
+        Ok(by_memory.min(by_registers).max(1))
+    }
+}
 
 impl Program {
     pub fn new(gpu: &Arc<Gpu>, kernel: Arc<Kernel>, findings: Arc<Findings>) -> Self {

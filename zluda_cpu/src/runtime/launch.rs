@@ -22,6 +22,7 @@ pub struct Launch {
     pub variant: Arc<Variant>,
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    pub cooperative: bool,
 }
 
 impl Launch {
@@ -34,6 +35,9 @@ impl Launch {
         };
         let task = |worker: &mut Worker, blocks| self.run_blocks(worker, &geometry, params, blocks);
         let count: u64 = self.grid.iter().map(|&size| u64::from(size)).product();
+        if self.cooperative {
+            return pool::all_at_once(worker, count, &task);
+        }
         if count == 1 || self.variant.may_wait {
             // A block that waits for its predecessor would hold up all the rest of its share.
             return pool::spread(worker, 0..count, 1, &task);

@@ -53,25 +53,65 @@ impl Job<'_> {
 struct Pool {
     /// Each job really lives only as long as its `spread` call.
     jobs: Mutex<Vec<&'static Job<'static>>>,
+    /// The number of helpers.
+    size: AtomicU64,
     posted: Progress,
     /// Advances when the last helper leaves a job.
     deserted: Progress,
 }
 
-static POOL: LazyLock<Pool> = LazyLock::new(|| {
-    for _ in 1..cores() {
-        // Fewer helpers only make for slower jobs.
-        if let Err(error) = Worker::spawn("zluda-helper", |worker| POOL.help(worker)) {
-            tracing::warn!("{error}");
-        }
+static POOL: LazyLock<&Pool> = LazyLock::new(|| {
+    let pool = Pool::new();
+    // Fewer helpers only make for slower jobs.
+    if let Err(error) = pool.grow(cores() as u64 - 1) {
+        tracing::warn!("{error}");
     }
-    Pool {
-        jobs: Mutex::new(Vec::with_capacity(64)),
-        ..Pool::default()
-    }
+    pool
 });
 
+/// Idle pools that serve one job at a time.
+static CREWS: Mutex<Vec<&Pool>> = Mutex::new(Vec::new());
+
 impl Pool {
+    fn new() -> &'static Self {
+        Box::leak(Box::new(Pool {
+            jobs: Mutex::new(Vec::with_capacity(64)),
+            ..Pool::default()
+        }))
+    }
+
+    fn grow(&'static self, size: u64) -> Result<()> {
+        while self.size.load(Relaxed) < size {
+            Worker::spawn("zluda-helper", |worker| self.help(worker))?;
+            self.size.fetch_add(1, Relaxed);
+        }
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        worker: &mut Worker,
+        items: Range<u64>,
+        largest_share: u64,
+        task: Task,
+    ) -> Result<()> {
+        let job = Job {
+            task,
+            next: AtomicU64::new(items.start),
+            end: items.end,
+            largest_share,
+            helpers: AtomicUsize::new(0),
+            failure: OnceLock::new(),
+        };
+        // SAFETY: `withdraw` returns only when no other thread has the job or can get it.
+        let posted = unsafe { std::mem::transmute::<&Job<'_>, &'static Job<'static>>(&job) };
+        lock(&self.jobs).push(posted);
+        self.posted.advance();
+        job.work(worker);
+        self.withdraw(&job);
+        job.failure.into_inner().map_or(Ok(()), Err)
+    }
+
     fn help(&self, worker: &mut Worker) {
         loop {
             let seen = self.posted.get();
@@ -116,19 +156,13 @@ pub fn spread(
     if items.end - items.start == 1 {
         return task(worker, items);
     }
-    let job = Job {
-        task,
-        next: AtomicU64::new(items.start),
-        end: items.end,
-        largest_share,
-        helpers: AtomicUsize::new(0),
-        failure: OnceLock::new(),
-    };
-    // SAFETY: `withdraw` returns only when no other thread has the job or can get it.
-    let posted = unsafe { std::mem::transmute::<&Job<'_>, &'static Job<'static>>(&job) };
-    lock(&POOL.jobs).push(posted);
-    POOL.posted.advance();
-    job.work(worker);
-    POOL.withdraw(&job);
-    job.failure.into_inner().map_or(Ok(()), Err)
+    POOL.run(worker, items, largest_share, task)
+}
+
+/// Runs `task` on each of `count` items with a thread for each, so that any may wait for any other.
+pub fn all_at_once(worker: &mut Worker, count: u64, task: Task) -> Result<()> {
+    let crew = lock(&CREWS).pop().unwrap_or_else(Pool::new);
+    let result = (crew.grow(count - 1)).and_then(|()| crew.run(worker, 0..count, 1, task));
+    lock(&CREWS).push(crew);
+    result
 }

@@ -164,6 +164,7 @@ impl Queue for CpuQueue {
                     variant,
                     grid,
                     block,
+                    cooperative: launch.cooperative,
                 };
                 Work::Launch(launch, 0..0)
             }

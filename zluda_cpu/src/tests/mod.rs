@@ -104,6 +104,7 @@ impl Case {
                 variant,
                 grid,
                 block,
+                cooperative: false,
             }
             .run(&mut Worker::default(), &params)
         });

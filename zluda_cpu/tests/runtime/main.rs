@@ -57,6 +57,7 @@ impl Bench {
             block,
             dynamic_shared_size: 0,
             params: &self.memory.address().to_le_bytes(),
+            cooperative: false,
         };
         queue.submit(Command::Launch(launch)).unwrap();
     }

@@ -35,8 +35,8 @@ impl Buffers {
         }
     }
 
-    /// Makes what a launch needs, and returns its scratch memory.
-    pub fn prepare(&self, interface: Interface) -> Result<Option<Arc<Buffer>>> {
+    /// Makes what a launch needs, and returns its scratch memory, with room for at least `blocks`.
+    pub fn prepare(&self, interface: Interface, blocks: u64) -> Result<Option<Arc<Buffer>>> {
         if interface.may_fault {
             self.status
                 .get_or_try_init(|| Buffer::on_host(&self.gpu, STATUS_BUFFER_SIZE))?;
@@ -51,7 +51,7 @@ impl Buffers {
         }
         let size = (per_block * SCRATCH_BLOCKS)
             .min(SCRATCH_LIMIT)
-            .max(per_block);
+            .max(per_block * blocks);
         let mut scratch = self.scratch.lock();
         if scratch.as_ref().is_none_or(|scratch| scratch.size < size) {
             *scratch = Some(Arc::new(Buffer::on_device(&self.gpu, size)?));

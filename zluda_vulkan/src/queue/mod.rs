@@ -44,9 +44,18 @@ impl Queue {
         })
     }
 
-    /// `params` is the whole parameter space.
-    pub fn dispatch(&self, pipeline: Arc<Pipeline>, grid: [u32; 3], params: &[u8]) -> Result<u64> {
-        let scratch = self.timeline.buffers.prepare(pipeline.interface)?;
+    /// `params` is the whole parameter space. At least `together` blocks go out in one dispatch.
+    pub fn dispatch(
+        &self,
+        pipeline: Arc<Pipeline>,
+        grid: [u32; 3],
+        together: u64,
+        params: &[u8],
+    ) -> Result<u64> {
+        let scratch = self
+            .timeline
+            .buffers
+            .prepare(pipeline.interface, together)?;
         self.push(
             Step::Work(Work::Dispatch {
                 pipeline,
@@ -79,7 +88,11 @@ impl zluda_hal::Queue for Queue {
         let (work, params) = match command {
             Command::Launch(launch) => {
                 let pipeline = ours::<Program>(&**launch.program).pipeline(&launch)?;
-                return self.dispatch(pipeline, launch.grid, launch.params);
+                let together = match launch.cooperative {
+                    true => launch.grid.into_iter().map(u64::from).product(),
+                    false => 1,
+                };
+                return self.dispatch(pipeline, launch.grid, together, launch.params);
             }
             Command::Wait(point) => return self.push(self.wait_for(point), &[]),
             Command::Host(function) => {

@@ -27,6 +27,7 @@ fn compare(
         block,
         dynamic_shared_size,
         params,
+        cooperative: false,
     };
     finish(&queue(), Command::Launch(launch)).unwrap();
     let launch = interpret::Launch {

@@ -100,6 +100,7 @@ pub fn single<'a>(program: &'a Arc<dyn Program>, params: &'a [u8]) -> Launch<'a>
         block: [1; 3],
         dynamic_shared_size: 0,
         params,
+        cooperative: false,
     }
 }
 
