@@ -87,10 +87,15 @@ impl Llvm {
         LLVM.as_ref().map_err(Error::clone)
     }
 
+    /// For the parts of the C API that only tests call.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
     /// Makes a family of targets, such as `X86`, ready for `compile`.
     pub fn enable(&self, family: &str) -> Result<()> {
         let _alone = self.registering.lock();
-        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter"] {
+        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
             let name = format!("LLVMInitialize{family}{part}");
             // SAFETY: these functions take nothing, and may be called again.
             unsafe {
