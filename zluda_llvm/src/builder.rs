@@ -53,7 +53,7 @@ impl Builder {
     }
 
     /// The whole module. `name` is an identifier of our own, never a user's text.
-    pub fn finish(self, result: Type, name: &str, attributes: &str) -> String {
+    pub fn finish(self, result: impl Display, name: &str, attributes: &str) -> String {
         let declarations: String = self.declarations.into_iter().collect();
         let (parameters, allocas, body) = (self.parameters.join(", "), self.allocas, self.body);
         format!(
@@ -65,7 +65,8 @@ impl Builder {
         )
     }
 
-    fn register(&mut self, ty: Type) -> Operand {
+    /// A value to mention now, and to [`define`](Self::define) later.
+    pub fn register(&mut self, ty: Type) -> Operand {
         self.registers += 1;
         let kind = Kind::Register(self.registers);
         Operand { ty, kind }
@@ -80,8 +81,12 @@ impl Builder {
     /// An instruction with a result of type `ty`.
     pub fn value(&mut self, ty: Type, instruction: Arguments) -> Operand {
         let result = self.register(ty);
-        self.effect(format_args!("{result:#} = {instruction}"));
+        self.define(result, instruction);
         result
+    }
+
+    pub fn define(&mut self, register: Operand, instruction: Arguments) {
+        self.effect(format_args!("{register:#} = {instruction}"));
     }
 
     pub fn label(&mut self) -> Label {
@@ -249,7 +254,8 @@ impl Builder {
         self.intrinsic(&format!("{name}.{}", ty.mangled()), ty, args)
     }
 
-    fn declare(&mut self, result: &dyn Display, name: &str, args: &[Operand]) {
+    /// Declares `llvm.{name}`, for a call that the caller spells out.
+    pub fn declare(&mut self, result: &dyn Display, name: &str, args: &[Operand]) {
         let types = list(args.iter().map(|arg| arg.ty));
         self.declarations
             .insert(format!("declare {result} @llvm.{name}({types})\n"));

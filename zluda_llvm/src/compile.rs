@@ -87,6 +87,18 @@ impl Llvm {
         LLVM.as_ref().map_err(Error::clone)
     }
 
+    /// The major version. `None` before LLVM 16, which cannot tell.
+    pub fn release(&self) -> Option<u32> {
+        let mut major = 0;
+        // SAFETY: this is the function's signature, and it skips the parts that are null.
+        unsafe {
+            type GetVersion = unsafe extern "C" fn(*mut u32, *mut u32, *mut u32);
+            let get_version = self.library.get::<GetVersion>(b"LLVMGetVersion").ok()?;
+            get_version(&mut major, null_mut(), null_mut());
+        }
+        Some(major)
+    }
+
     /// For the parts of the C API that only tests call.
     pub fn library(&self) -> &Library {
         &self.library
@@ -95,7 +107,13 @@ impl Llvm {
     /// Makes a family of targets, such as `X86`, ready for `compile`.
     pub fn enable(&self, family: &str) -> Result<()> {
         let _alone = self.registering.lock();
-        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+        for part in [
+            "TargetInfo",
+            "Target",
+            "TargetMC",
+            "AsmPrinter",
+            "AsmParser",
+        ] {
             let name = format!("LLVMInitialize{family}{part}");
             // SAFETY: these functions take nothing, and may be called again.
             unsafe {

@@ -7,7 +7,8 @@ use zluda_ptx::ir;
 pub enum Element {
     Int(u32),
     Float(u32),
-    Pointer,
+    /// Into the address space of this number.
+    Pointer(u32),
 }
 
 /// A vector, or with one lane a scalar.
@@ -21,7 +22,7 @@ impl Type {
     pub const I1: Type = Type::int(1);
     pub const I32: Type = Type::int(32);
     pub const I64: Type = Type::int(64);
-    pub const POINTER: Type = Type::scalar(Element::Pointer);
+    pub const POINTER: Type = Type::pointer(0);
 
     pub const fn scalar(element: Element) -> Self {
         Self { element, lanes: 1 }
@@ -29,6 +30,10 @@ impl Type {
 
     pub const fn int(bits: u32) -> Self {
         Self::scalar(Element::Int(bits))
+    }
+
+    pub const fn pointer(space: u32) -> Self {
+        Self::scalar(Element::Pointer(space))
     }
 
     pub fn with_lanes(self, lanes: u32) -> Self {
@@ -48,7 +53,7 @@ impl Type {
     pub fn bits(self) -> u32 {
         match self.element {
             Element::Int(bits) | Element::Float(bits) => bits,
-            Element::Pointer => 64,
+            Element::Pointer(_) => 64,
         }
     }
 
@@ -70,7 +75,7 @@ impl Type {
         let element = match self.element {
             Element::Int(bits) => format!("i{bits}"),
             Element::Float(bits) => format!("f{bits}"),
-            Element::Pointer => "p0".to_owned(),
+            Element::Pointer(space) => format!("p{space}"),
         };
         match self.lanes {
             1 => element,
@@ -97,7 +102,8 @@ impl Display for Type {
             (1, Element::Float(16)) => f.write_str("half"),
             (1, Element::Float(32)) => f.write_str("float"),
             (1, Element::Float(_)) => f.write_str("double"),
-            (1, Element::Pointer) => f.write_str("ptr"),
+            (1, Element::Pointer(0)) => f.write_str("ptr"),
+            (1, Element::Pointer(space)) => write!(f, "ptr addrspace({space})"),
             (lanes, element) => write!(f, "<{lanes} x {}>", Type::scalar(element)),
         }
     }
@@ -145,7 +151,7 @@ impl Display for Operand {
             Element::Int(_) => write!(f, "{bits}"),
             // A literal would go through `double`, which changes signalling NaNs.
             Element::Float(size) => write!(f, "bitcast (i{size} {bits} to {scalar})"),
-            Element::Pointer => write!(f, "inttoptr (i64 {bits} to ptr)"),
+            Element::Pointer(_) => write!(f, "inttoptr (i64 {bits} to {scalar})"),
         }
     }
 }

@@ -1,0 +1,118 @@
+//! The steps from a kernel to a code object.
+
+use crate::{CodeObject, Error, Gpu, Options, Result, emit, launch::Trailer, link};
+use std::time::Instant;
+use zluda_llvm::{Llvm, Machine};
+use zluda_ptx::{
+    FloatSupport, Kernel, Target,
+    ir::{Function, Op},
+    with_compiler_stack,
+};
+
+const PASSES: &str = "default<O3>";
+
+/// The rates that the runtime reports for a GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct Clocks {
+    pub core_khz: u32,
+    /// Of the counter that runs at a constant rate.
+    pub counter_khz: u32,
+}
+
+impl Default for Clocks {
+    fn default() -> Self {
+        Self {
+            core_khz: 2_000_000,
+            counter_khz: 100_000,
+        }
+    }
+}
+
+pub struct Compiler {
+    llvm: &'static Llvm,
+    gpu: Gpu,
+    clocks: Clocks,
+}
+
+impl Compiler {
+    pub fn new(gpu: Gpu, clocks: Clocks) -> Result<Self> {
+        let llvm = Llvm::get().map_err(|error| Error::NoLlvm(error.to_string()))?;
+        let (name, oldest) = (gpu.name(), gpu.oldest_llvm);
+        if llvm.release() < Some(oldest) || llvm.enable("AMDGPU").is_err() {
+            return Err(Error::NoLlvm(format!(
+                "{name} needs libLLVM {oldest} or later with the AMDGPU target, and the one found \
+                 is not; install your distribution's, or set ZLUDA_LLVM to the path of one"
+            )));
+        }
+        Ok(Self { llvm, gpu, clocks })
+    }
+
+    pub fn compile(&self, kernel: &Kernel, options: Options) -> Result<CodeObject> {
+        with_compiler_stack(|| {
+            let start = Instant::now();
+            let function = kernel.specialize(&self.target(options));
+            self.check_sizes(&function)?;
+            let text = emit::module(&function, self.gpu, self.clocks, options);
+            tracing::trace!("LLVM IR:\n{text}");
+            let machine = Machine {
+                triple: "amdgcn-amd-amdhsa".into(),
+                cpu: self.gpu.name().into(),
+                features: String::new(),
+            };
+            let object = self.llvm.compile(&text, &machine, PASSES);
+            let image = link::link(&object.map_err(|error| Error::Compile(error.to_string()))?)?;
+            tracing::debug!("compiled {} in {:.1?}", kernel.name, start.elapsed());
+            Ok(CodeObject {
+                image,
+                shared_size: function.memory.shared,
+                may_fault: function.contains(|op| matches!(op, Op::Trap(_))),
+                trailer: Trailer::after(function.memory.param),
+            })
+        })
+    }
+
+    fn target(&self, options: Options) -> Target {
+        let floats = FloatSupport {
+            fused_fma: true,
+            exact_div: true,
+            exact_sqrt: true,
+            min_max: true,
+            subnormals: true,
+            global_atomic_add: self.gpu.adds_floats_anywhere(),
+            shared_atomic_add: true,
+        };
+        Target {
+            block: options.block,
+            // The hardware's barrier counts the waves that have not ended.
+            divergent_barriers: true,
+            warps: true,
+            mul_high_64: true,
+            half_conversions: true,
+            saturating_conversions: true,
+            transcendentals: true,
+            narrow_accesses: true,
+            f32: floats,
+            f64: floats,
+            ..Target::default()
+        }
+    }
+
+    fn check_sizes(&self, function: &Function) -> Result<()> {
+        let (gpu, memory) = (self.gpu, function.memory);
+        let limits = [
+            ("shared memory a block", memory.shared, gpu.lds_size()),
+            (
+                "local memory a thread",
+                memory.local,
+                gpu.max_scratch_size(),
+            ),
+        ];
+        match limits.into_iter().find(|(_, size, most)| size > most) {
+            Some((what, size, most)) => Err(Error::OutOfResources(format!(
+                "the kernel needs {size} bytes of {what}, and {} has {most}",
+                gpu.name()
+            ))),
+            None => Ok(()),
+        }
+    }
+}
