@@ -29,6 +29,7 @@ BUILDS = {
     # The machine code lets these be recorded on an H100 whose driver is too old for their PTX.
     "latest": ("13.5", "-arch compute_75 -code compute_75,sm_90"),
     "latest-shared": ("13.5", "-cudart shared -arch compute_80 -code compute_80,sm_90"),
+    "sm120": ("13.5", "-gencode arch=compute_90,code=sm_90 -gencode arch=compute_120a,code=compute_120a"),
 }
 
 
