@@ -43,6 +43,15 @@ def directive(source: Path, name: str) -> str:
     return match[1] if match else ""
 
 
+def with_includes(source: Path) -> set[Path]:
+    """The file, and the files in include/ that it names, directly or through others."""
+    found = [source]
+    for file in found:
+        text = file.read_text()
+        found += [path for path in HERE.glob("include/*") if path.name in text and path not in found]
+    return set(found)
+
+
 @dataclass(frozen=True)
 class Case:
     source: Path
@@ -58,7 +67,7 @@ class Case:
         # A relative path, since assertions print it.
         arguments = [str(self.source.relative_to(HERE)), "-std=c++17", "--extended-lambda", "-Iinclude"]
         arguments += flags.split() + directive(self.source, "flags").split()
-        inputs = [self.source, *sorted(HERE.glob("include/*")), ROOT / f"tools/recipes/cuda-{version}.sh"]
+        inputs = [*sorted(with_includes(self.source)), ROOT / f"tools/recipes/cuda-{version}.sh"]
         key = hashlib.sha256(b"".join(map(Path.read_bytes, inputs)) + repr(arguments).encode()).hexdigest()[:12]
         executable = folder / f"{self.name}.{key}"
         if not executable.exists():
