@@ -49,6 +49,9 @@ pub(crate) fn from_backend(error: zluda_hal::Error) -> Error {
         OutOfResources(_) => Error::LAUNCH_OUT_OF_RESOURCES,
         Compile(_) => Error::INVALID_PTX,
         Unsupported(_) => Error::NOT_SUPPORTED,
+        InvalidValue(_) => Error::INVALID_VALUE,
+        InvalidHandle(_) => Error::INVALID_HANDLE,
+        NotPermitted(_) => Error::NOT_PERMITTED,
         Backend(_) => Error::UNKNOWN,
     };
     report(error);

@@ -113,30 +113,21 @@ impl Event {
 
     pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {
         ensure(self.context.id == start.context.id, Error::INVALID_HANDLE)?;
-        // An event that has no time is a worse error than one whose time is still to come.
-        let (start, end) = match (start.nanoseconds(), self.nanoseconds()) {
-            (_, Err(Error::INVALID_HANDLE)) => return Err(Error::INVALID_HANDLE),
-            (start, end) => (start?, end?),
-        };
-        Ok((end.wrapping_sub(start) as i64 as f64 / 1e6) as f32)
+        // Holding the timestamps keeps them from being reused while they are read.
+        let (start, end) = (start.timed()?, self.timed()?);
+        let device = self.context.device;
+        for (point, _) in [&start, &end] {
+            let reached = device.observe(point.queue.reached(point.count))?;
+            ensure(reached, Error::NOT_READY)?;
+        }
+        let nanoseconds = device.observe(end.1.nanoseconds_since(&*start.1))?;
+        Ok((nanoseconds as f64 / 1e6) as f32)
     }
 
-    fn nanoseconds(&self) -> Result<u64> {
-        // The lock keeps the timestamp from being recycled while it is read.
+    fn timed(&self) -> Result<(Point, Arc<dyn Timestamp>)> {
         let record = self.record.lock();
-        let Some(Record {
-            point,
-            timestamp: Some(timestamp),
-        }) = &*record
-        else {
-            return Err(Error::INVALID_HANDLE);
-        };
-        let device = self.context.device;
-        ensure(
-            device.observe(point.queue.reached(point.count))?,
-            Error::NOT_READY,
-        )?;
-        device.observe(timestamp.nanoseconds())
+        let timed = |record: &Record| Some((record.point.clone(), record.timestamp.clone()?));
+        record.as_ref().and_then(timed).ok_or(Error::INVALID_HANDLE)
     }
 
     fn point(&self) -> Option<Point> {
@@ -170,7 +161,7 @@ impl Timestamps {
     fn take(&self, device: &Device) -> Result<Arc<dyn Timestamp>> {
         let mut retired = self.0.lock();
         if let Some((point, timestamp)) = retired.pop_front() {
-            if is_past(&point) {
+            if is_past(&point) && Arc::strong_count(&timestamp) == 1 {
                 return Ok(timestamp);
             }
             // One that is stuck behind a held stream must not hide the others.

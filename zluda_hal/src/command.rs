@@ -40,8 +40,8 @@ pub struct Launch<'a> {
 /// Rows of bytes inside one block of memory. No alignment is promised.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
-    /// Belongs to the queue's device, or is host memory of any device of the backend.
-    /// Where devices are `host_addressable`, it may be any memory of the backend.
+    /// Belongs to the queue's device or a peer that it reaches, or is host memory of any device of
+    /// the backend. Where devices are `host_addressable`, it may be any memory of the backend.
     pub memory: &'a Arc<dyn Memory>,
     pub offset: u64,
     /// Bytes from one row's start to the next.

@@ -16,6 +16,14 @@ pub enum Error {
     Compile(String),
     #[error("not supported: {0}")]
     Unsupported(String),
+    /// The vendor's runtime refused a value that core let through.
+    #[error("{0}")]
+    InvalidValue(String),
+    /// The vendor's runtime does not know one of its own objects, as after a reset by the program.
+    #[error("{0}")]
+    InvalidHandle(String),
+    #[error("{0}")]
+    NotPermitted(String),
     /// Anything else that the vendor's runtime reported, in its own words.
     #[error("{0}")]
     Backend(String),

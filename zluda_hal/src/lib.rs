@@ -13,6 +13,13 @@ pub use zluda_ptx::ir::Fault;
 
 use std::{any::Any, sync::Arc};
 
+/// Recovers a backend's type behind one of its trait objects.
+pub fn ours<T: Any>(object: &dyn Any) -> &T {
+    object
+        .downcast_ref()
+        .expect("core gives a backend only that backend's objects")
+}
+
 /// What core needs to answer attribute queries and to check launches.
 #[derive(Clone, Debug)]
 pub struct DeviceInfo {
@@ -50,12 +57,31 @@ pub trait Memory: Any + Send + Sync {
     fn address(&self) -> u64;
 }
 
-pub trait Device: Send + Sync {
+pub trait Device: Any + Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
     /// Makes a large block, from which core carves allocations. `size` is a multiple of 64 KiB.
     /// Blocks of different devices may have overlapping addresses only if the hardware insists.
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Arc<dyn Memory>>;
+
+    /// Lets this device's queues and kernels reach `size` bytes of the program's own memory until
+    /// the result is dropped. They use the result's address, which need be neither aligned nor the
+    /// host's. Core does not ask a `host_addressable` device.
+    fn map_host_memory(&self, _address: u64, _size: u64) -> Result<Arc<dyn Memory>> {
+        Err(Error::Unsupported(
+            "mapping registered host memory into this device".into(),
+        ))
+    }
+
+    /// Whether [`Device::reach`] can succeed. Core does not ask `host_addressable` devices.
+    fn can_reach(&self, _peer: &dyn Device) -> bool {
+        false
+    }
+
+    /// From now on, this device's kernels and queues may use all memory of the peer.
+    fn reach(&self, _peer: &dyn Device) -> Result<()> {
+        Ok(())
+    }
 
     fn create_queue(&self) -> Result<Arc<dyn Queue>>;
 
@@ -78,9 +104,9 @@ pub trait Program: Any + Send + Sync {
 
 /// Holds the time at which a queue last passed a [`Command::Timestamp`].
 pub trait Timestamp: Any + Send + Sync {
-    /// Nanoseconds on a clock that all queues of the device share. Core calls this only when
-    /// the command has completed, and has at most one such command pending per timestamp.
-    fn nanoseconds(&self) -> Result<u64>;
+    /// The time since a timestamp of the same device, which may be later or the very same. Core asks
+    /// only when both commands have completed, and has at most one pending per timestamp.
+    fn nanoseconds_since(&self, start: &dyn Timestamp) -> Result<i64>;
 }
 
 /// A timeline: runs commands in order, asynchronously, and counts them from 1.

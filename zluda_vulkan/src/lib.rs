@@ -17,8 +17,8 @@ mod timestamp;
 mod transfer;
 
 use adapter::Adapter;
-use std::{any::Any, sync::Arc};
-use zluda_hal::Unavailable;
+use std::sync::Arc;
+use zluda_hal::{Unavailable, ours};
 
 /// Opens every usable GPU, discrete ones first. Emulated devices count only where there is no GPU.
 pub fn open() -> Result<Vec<Arc<dyn zluda_hal::Device>>, Unavailable> {
@@ -46,11 +46,4 @@ pub fn open() -> Result<Vec<Arc<dyn zluda_hal::Device>>, Unavailable> {
         (true, true) => Err(Unavailable::Unusable(refusals.join("; "))),
         (true, false) => Err(Unavailable::Absent(refusals.join("; "))),
     }
-}
-
-/// Recovers our type behind a trait object.
-fn ours<T: Any>(object: &dyn Any) -> &T {
-    object
-        .downcast_ref()
-        .expect("core gives a backend only that backend's objects")
 }

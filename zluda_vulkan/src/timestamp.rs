@@ -4,7 +4,7 @@ use crate::gpu::Gpu;
 use ash::vk;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use zluda_hal::Result;
+use zluda_hal::{Result, ours};
 
 const POOL_SIZE: u32 = 256;
 
@@ -73,6 +73,13 @@ impl Drop for Timestamps {
 }
 
 impl zluda_hal::Timestamp for Timestamp {
+    fn nanoseconds_since(&self, start: &dyn zluda_hal::Timestamp) -> Result<i64> {
+        let start = ours::<Self>(start).nanoseconds()?;
+        Ok(self.nanoseconds()?.wrapping_sub(start) as i64)
+    }
+}
+
+impl Timestamp {
     fn nanoseconds(&self) -> Result<u64> {
         let (gpu, Query { pool, index }) = (&self.owner.gpu, self.query);
         let mut ticks = [0u64];

@@ -148,10 +148,7 @@ impl Context {
     }
 
     pub fn enable_peer_access(&self, peer: &Self) -> Result {
-        ensure(
-            self.device.can_access_peer(peer.device),
-            Error::PEER_ACCESS_UNSUPPORTED,
-        )?;
+        self.device.reach(peer.device)?;
         let mut peers = self.peers.lock();
         ensure(
             !peers.contains(&peer.id),

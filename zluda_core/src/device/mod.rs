@@ -31,6 +31,8 @@ pub struct Device {
     pub(crate) device_heap: Heap,
     pub(crate) host_heap: Heap,
     pub(crate) pending_frees: PendingFrees,
+    /// The peers whose memory the backend has been told to reach.
+    reached: parking_lot::Mutex<Vec<CUdevice>>,
     /// The code of the first fault. As on NVIDIA's driver, it sticks to every context of the
     /// device, later ones included.
     fault: AtomicU32,
@@ -52,6 +54,7 @@ impl Device {
             host_heap: Heap::new(backend.clone(), MemoryKind::Host),
             pending_frees: PendingFrees::default(),
             backend,
+            reached: Default::default(),
             fault: AtomicU32::new(Error::SUCCESS.0),
         })
     }
@@ -96,7 +99,27 @@ impl Device {
 
     /// Whether this device's kernels can use another's memory.
     pub fn can_access_peer(&self, peer: &Self) -> bool {
-        self != peer && self.info.host_addressable && peer.info.host_addressable
+        self != peer && (self.shares_the_host_with(peer) || self.backend.can_reach(&*peer.backend))
+    }
+
+    fn shares_the_host_with(&self, peer: &Self) -> bool {
+        self.info.host_addressable && peer.info.host_addressable
+    }
+
+    /// Lets kernels and queues use a peer's memory, for good.
+    pub(crate) fn reach(&self, peer: &Self) -> Result {
+        ensure(self.can_access_peer(peer), Error::PEER_ACCESS_UNSUPPORTED)?;
+        if !self.reaches(peer) {
+            self.backend.reach(&*peer.backend).map_err(from_backend)?;
+            self.reached.lock().push(peer.ordinal);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn reaches(&self, other: &Self) -> bool {
+        self == other
+            || self.shares_the_host_with(other)
+            || self.reached.lock().contains(&other.ordinal)
     }
 
     pub fn peer_attribute(
@@ -107,9 +130,8 @@ impl Device {
         use cuda_types::CUdevice_P2PAttribute as A;
         ensure(self != peer, Error::INVALID_DEVICE)?;
         match attribute {
-            A::ACCESS_SUPPORTED | A::NATIVE_ATOMIC_SUPPORTED => {
-                Ok(self.can_access_peer(peer).into())
-            }
+            A::ACCESS_SUPPORTED => Ok(self.can_access_peer(peer).into()),
+            A::NATIVE_ATOMIC_SUPPORTED => Ok(self.shares_the_host_with(peer).into()),
             other => {
                 let known = A::PERFORMANCE_RANK.0..=A::ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED.0;
                 valid(known.contains(&other.0)).map(|()| 0)

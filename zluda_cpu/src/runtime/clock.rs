@@ -1,7 +1,7 @@
 //! The clock that timestamps and kernels read.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use zluda_hal::{Result, Timestamp};
+use zluda_hal::{Result, Timestamp, ours};
 
 pub extern "C" fn nanoseconds() -> u64 {
     let mut now = libc::timespec {
@@ -23,7 +23,8 @@ impl CpuTimestamp {
 }
 
 impl Timestamp for CpuTimestamp {
-    fn nanoseconds(&self) -> Result<u64> {
-        Ok(self.0.load(Relaxed))
+    fn nanoseconds_since(&self, start: &dyn Timestamp) -> Result<i64> {
+        let start = ours::<Self>(start).0.load(Relaxed);
+        Ok(self.0.load(Relaxed).wrapping_sub(start) as i64)
     }
 }

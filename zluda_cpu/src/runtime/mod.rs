@@ -18,10 +18,3 @@ pub use wakeup::lock;
 pub use worker::reset_float_mode;
 #[cfg(test)]
 pub use {launch::Launch, worker::Worker};
-
-use std::any::Any;
-
-/// Recovers the backend's own type from an object that core hands back.
-fn downcast<T: Any>(object: &dyn Any) -> &T {
-    object.downcast_ref().expect("an object of the CPU backend")
-}

@@ -3,7 +3,6 @@
 use super::{
     CpuTimestamp,
     clock::nanoseconds,
-    downcast,
     launch::Launch,
     transfer::{Source, Transfer},
     wakeup::{Progress, lock},
@@ -19,7 +18,7 @@ use std::{
     },
     thread::JoinHandle,
 };
-use zluda_hal::{Command, Error, Point, Queue, Result, Timestamp};
+use zluda_hal::{Command, Error, Point, Queue, Result, Timestamp, ours};
 
 const SHORT_BATCH: u64 = 32;
 const LINGER_NANOSECONDS: u64 = 3000;
@@ -121,7 +120,7 @@ impl Timeline {
                 outcome.map_err(|_| Error::Backend("a host function panicked".into()))
             }
             Work::Timestamp(timestamp) => {
-                downcast::<CpuTimestamp>(&*timestamp).record();
+                ours::<CpuTimestamp>(&*timestamp).record();
                 Ok(())
             }
             Work::Quit => Ok(()),
@@ -159,7 +158,7 @@ impl Queue for CpuQueue {
             Command::Launch(launch) => {
                 params = launch.params;
                 let (grid, block) = (launch.grid, launch.block);
-                let variant = downcast::<CpuProgram>(&**launch.program).variant(grid, block)?;
+                let variant = ours::<CpuProgram>(&**launch.program).variant(grid, block)?;
                 let launch = Launch {
                     variant,
                     grid,

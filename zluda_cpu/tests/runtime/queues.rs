@@ -39,7 +39,7 @@ fn a_wait_holds_up_its_own_queue_alone() {
     assert_eq!(second.queue.reached(1), Ok(false));
     drop(release);
     second.finish().unwrap();
-    assert!(stamps[0].nanoseconds().unwrap() > stamps[1].nanoseconds().unwrap());
+    assert!(stamps[0].nanoseconds_since(&*stamps[1]).unwrap() > 0);
 }
 
 #[test]

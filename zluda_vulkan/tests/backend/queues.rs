@@ -140,6 +140,8 @@ fn timestamps_follow_the_queues_order_and_can_be_reused() {
     let stamps: Vec<_> = (0..300)
         .map(|_| DEVICE.create_timestamp().unwrap())
         .collect();
+    let origin = DEVICE.create_timestamp().unwrap();
+    queue.submit(Command::Timestamp(&origin)).unwrap();
     let mut times = Vec::new();
     for _ in 0..2 {
         for stamp in &stamps {
@@ -147,7 +149,8 @@ fn timestamps_follow_the_queues_order_and_can_be_reused() {
             queue.submit(Command::Timestamp(stamp)).unwrap();
         }
         queue.wait(queue.submitted()).unwrap();
-        times.extend(stamps.iter().map(|stamp| stamp.nanoseconds().unwrap()));
+        let times_now = stamps.iter().map(|stamp| stamp.nanoseconds_since(&*origin));
+        times.extend(times_now.map(Result::unwrap));
     }
     assert!(times.is_sorted() && times[0] < times[599]);
 }
