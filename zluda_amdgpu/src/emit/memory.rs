@@ -2,7 +2,7 @@
 
 use super::{Emitter, atomics::scope_name};
 use zluda_llvm::{Element, Operand, Type};
-use zluda_ptx::ir::{Access, Binary, Instruction, Op, Sharing, Space, Value};
+use zluda_ptx::ir::{Access, Binary, Function, Instruction, Op, Sharing, Space, Value};
 
 pub fn pointer_type(space: Space) -> Type {
     Type::pointer(match space {
@@ -14,10 +14,23 @@ pub fn pointer_type(space: Space) -> Type {
     })
 }
 
+/// Whether local memory is at most 32 words, and only accessed by whole words.
+pub fn local_is_small(function: &Function) -> bool {
+    let is_narrow = |op| {
+        matches!(op, Op::Load(access) | Op::Store(access)
+            if access.space == Space::Local && access.element_size < 4)
+    };
+    function.memory.local <= 128 && !function.contains(is_narrow)
+}
+
 impl Emitter<'_> {
     /// LLVM tells accesses apart, merges them and picks addressing modes by the offsets that are
     /// added to a pointer, so the last additions to an address are made on the pointer.
     pub(super) fn pointer(&mut self, space: Space, address: Value) -> Operand {
+        if space == Space::Local && self.local_is_small {
+            let word = self.b.immediate("lshr", self.get(address), 2);
+            return self.b.index(self.local, word, 4);
+        }
         let (mut base, mut offsets) = (address, Vec::new());
         while let Some([rest, offset]) = self.summands(space, base).filter(|_| offsets.len() < 4) {
             base = rest;
@@ -62,6 +75,12 @@ impl Emitter<'_> {
         let pointer = self.pointer(access.space, address);
         let ty = memory_type(access, self.ty(results[0]), results.len());
         let (kind, order) = ordering(access, ty);
+        if kind == "volatile" && access.space == Space::Global {
+            // Or LLVM would read what this load announces through a cache that no fence empties.
+            (self.b).effect(format_args!(
+                r#"call void asm sideeffect "", "~{{memory}}"()"#
+            ));
+        }
         let invariant = match access.sharing {
             Sharing::ReadOnly if access.space != Space::Local => ", !invariant.load !{}",
             _ => "",

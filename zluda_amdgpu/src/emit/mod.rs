@@ -6,12 +6,17 @@ mod control;
 mod lanes;
 mod memory;
 mod special;
+mod tables;
 
 use crate::{Clocks, ENTRY, Gpu, Options, launch::Trailer};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use zluda_llvm::{Builder, Operand, Type};
-use zluda_ptx::ir::{Axis, Function, Instruction, Op, Source, Space, Special, Value, walk};
+use zluda_ptx::ir::{
+    Axis, Function, Instruction, Op, Source, Space, Special, Statement, Value, walk,
+};
+
+type Definitions<'a> = FxHashMap<Value, &'a Instruction>;
 
 struct Emitter<'a> {
     b: Builder,
@@ -21,7 +26,10 @@ struct Emitter<'a> {
     options: Options,
     trailer: Trailer,
     values: FxHashMap<Value, Operand>,
-    definitions: FxHashMap<Value, &'a Instruction>,
+    definitions: &'a Definitions<'a>,
+    tables: tables::Tables<'a>,
+    /// Whether local memory is an array that LLVM may keep in registers, even if indexed.
+    local_is_small: bool,
     arguments: Operand,
     local: Operand,
 }
@@ -30,7 +38,7 @@ struct Emitter<'a> {
 pub fn module(function: &Function, gpu: Gpu, clocks: Clocks, options: Options) -> String {
     let mut definitions = FxHashMap::default();
     walk(&function.body, &mut |statement| {
-        if let zluda_ptx::ir::Statement::Instruction(instruction) = statement {
+        if let Statement::Instruction(instruction) = statement {
             definitions.extend(instruction.results.iter().map(|&it| (it, instruction)));
         }
     });
@@ -50,7 +58,9 @@ pub fn module(function: &Function, gpu: Gpu, clocks: Clocks, options: Options) -
         options,
         trailer,
         values: FxHashMap::default(),
-        definitions,
+        definitions: &definitions,
+        tables: tables::Tables::new(function, &definitions, options.block),
+        local_is_small: memory::local_is_small(function),
         arguments,
         local,
     };
