@@ -57,7 +57,8 @@ impl Compiler {
             let machine = Machine {
                 triple: "amdgcn-amd-amdhsa".into(),
                 cpu: self.gpu.name().into(),
-                features: String::new(),
+                // LLVM 22's first use of half registers drops the other half in some copies.
+                features: "-real-true16".into(),
             };
             let object = self.llvm.compile(&text, &machine, PASSES);
             let image = link::link(&object.map_err(|error| Error::Compile(error.to_string()))?)?;

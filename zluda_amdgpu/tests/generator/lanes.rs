@@ -36,76 +36,67 @@ fn shuffles_of_every_fixed_pattern() {
 }
 
 /// Writes nests whose conditions repeat, which tempts LLVM to thread jumps and merge loops.
+/// Each method takes and gives the name of the state of a random number generator.
 struct Nests {
     random: fastrand::Rng,
     text: String,
-    conditions: Vec<String>,
 }
 
-/// The number in the names of two values: a `hash` of the ballots so far, and the `fuel` that
-/// ends all loops.
-type State = usize;
-
 impl Nests {
-    fn line(&mut self, line: String) {
-        writeln!(self.text, "{line}").unwrap();
+    fn name(&self) -> String {
+        format!("n{}", self.text.len())
     }
 
-    fn condition(&mut self, state: State) -> String {
-        if self.conditions.is_empty() || self.random.bool() {
-            let (name, bit) = (format!("c{}", self.text.len()), 1 << self.random.u32(8..16));
-            self.line(format!("bit:i32 = and hash{state}, {bit}:i32"));
-            self.line(format!("{name}:pred = ne bit, 0:i32"));
-            self.conditions.push(name);
-        }
-        self.conditions.last().unwrap().clone()
+    fn define(&mut self, ty: &str, definition: String) -> String {
+        let name = self.name();
+        writeln!(self.text, "{name}:{ty} = {definition}").unwrap();
+        name
     }
 
-    fn list(&mut self, depth: u32, state: State) -> State {
-        (0..self.random.u32(..4)).fold(state, |state, _| {
-            let new = self.text.len();
-            let hash = match self.random.u32(..if depth == 0 { 2 } else { 6 }) {
-                0 => format!("add hash{state}, votes"),
-                1 => format!("mul hash{state}, 0x9e3779b1:i32"),
-                2 | 3 => return self.branch(depth - 1, state),
-                _ => return self.repeat(depth - 1, state),
-            };
-            self.line(format!("votes:i32 = ballot 1:pred\nhash{new}:i32 = {hash}"));
-            self.line(format!("fuel{new}:i32 = add fuel{state}, 0:i32"));
-            new
+    /// Also gives a new condition.
+    fn stir(&mut self, state: &str) -> (String, String) {
+        let product = self.define("i32", format!("mul {state}, 1664525:i32"));
+        let state = self.define("i32", format!("add {product}, 1013904223:i32"));
+        let condition = self.define("pred", format!("lt_s {state}, 0:i32"));
+        (state, condition)
+    }
+
+    fn list(&mut self, depth: u32, state: &str) -> String {
+        (0..self.random.u32(..3)).fold(state.to_owned(), |state, _| {
+            match self.random.u32(..if depth == 0 { 1 } else { 3 }) {
+                0 => {
+                    let votes = self.define("i32", "ballot 1:pred".into());
+                    // Through memory, since a value that leaves a branch pins it down too.
+                    self.define("i32", format!("atomic.add.global.device own, {votes}"));
+                    state
+                }
+                1 => self.branches(depth - 1, &state).0,
+                _ => self.repeat(depth - 1, &state),
+            }
         })
     }
 
-    fn branch(&mut self, depth: u32, state: State) -> State {
-        let (condition, new) = (self.condition(state), self.text.len());
-        let visible = self.conditions.len();
-        self.line(format!("hash{new}:i32, fuel{new}:i32 = if {condition} {{"));
-        for end in ["} else {", "}"] {
-            let last = self.list(depth, state);
-            self.conditions.truncate(visible);
-            self.line(format!("yield hash{last}, fuel{last}\n{end}"));
+    /// Some branches on one condition, which it also gives.
+    fn branches(&mut self, depth: u32, state: &str) -> (String, String) {
+        let (mut state, condition) = self.stir(state);
+        for _ in 0..self.random.u32(..3) {
+            let result = self.define("i32", format!("if {condition} {{"));
+            for end in ["} else {", "}"] {
+                let last = self.list(depth, &state);
+                writeln!(self.text, "yield {last}\n{end}").unwrap();
+            }
+            state = result;
         }
-        new
+        (state, condition)
     }
 
-    fn repeat(&mut self, depth: u32, state: State) -> State {
-        let (new, visible) = (self.text.len(), self.conditions.len());
-        let first = new + 1;
-        self.line(format!(
-            "hash{new}:i32, fuel{new}:i32 = \
-             loop hash{first}:i32 = hash{state}, fuel{first}:i32 = fuel{state} {{"
-        ));
-        let last = self.list(depth, first);
-        let condition = self.condition(last);
-        self.conditions.truncate(visible);
-        self.line(format!(
-            "left:i32 = sub fuel{last}, 1:i32
-             has_fuel:pred = lt_s 0:i32, left
-             again:pred = and {condition}, has_fuel
-             repeat again, hash{last}, left
-             yield hash{last}, left\n}}"
-        ));
-        new
+    fn repeat(&mut self, depth: u32, state: &str) -> String {
+        let carried = self.name() + "_in";
+        let result = self.define("i32", format!("loop {carried}:i32 = {state} {{"));
+        let state = self.list(depth, &carried);
+        let (state, again) = self.branches(depth, &state);
+        writeln!(self.text, "repeat {again}, {state}\nyield {state}\n}}").unwrap();
+        result
     }
 }
 
@@ -115,15 +106,15 @@ fn lanes_meet_at_the_end_of_each_statement() {
     for seed in 0..count {
         let mut nests = Nests {
             random: fastrand::Rng::with_seed(seed),
-            text: "hash0:i32 = add a, 0:i32\nfuel0:i32 = and b, 31:i32\n".into(),
-            conditions: Vec::new(),
+            text: String::new(),
         };
-        let last = nests.repeat(3, 0);
-        nests.line(format!("store.global.4 own, hash{last}, fuel{last}"));
-        let (kernel, block) = (
-            kernel("local=0 shared=0", &nests.text),
-            BLOCKS[seed as usize % 4],
+        nests.repeat(seed as u32 % 3, "a");
+        let block = BLOCKS[seed as usize % BLOCKS.len()];
+        check(
+            &kernel("local=0 shared=0", &nests.text),
+            sized(block),
+            block,
+            &noise(512),
         );
-        check(&kernel, sized(block), block, &noise(512));
     }
 }
