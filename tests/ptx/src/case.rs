@@ -25,6 +25,8 @@ pub enum Check {
     /// Exact, except for which NaN `d64` holds.
     AnyNan,
     Within(Bound),
+    /// Equal to what the IR interpreter gives.
+    Interpreter,
 }
 
 impl Check {

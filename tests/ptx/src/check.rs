@@ -58,6 +58,12 @@ fn judge(entry: &Entry, inputs: &[[u64; 4]], outputs: &[Row]) -> Result<(), Stri
     if let Check::Within(bound) = &entry.case.check {
         return bound.check(&entry.case.name, inputs, outputs);
     }
+    if let Check::Interpreter = entry.case.check {
+        let agrees = Subject::Interpreter.run(slice::from_ref(entry), inputs)? == outputs;
+        return agrees
+            .then_some(())
+            .ok_or("the output differs from the interpreter's".into());
+    }
     if recording.is_some()
         || answers::answer(entry).ok_or("no answer is recorded")?
             == answers::summary(entry, outputs)

@@ -19,6 +19,7 @@ const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded [FILTER] [TES
        ptx-cases adopt DIR   updates answers/ from a recording
   FILTER           part of `FILE: CASE`, such as `floats:` or `cvt.rn`
   PTX_SAMPLE=N     runs every Nth case; N+K starts at case K
+  PTX_RANDOM=N     adds N random kernels, compared with the interpreter
   PTX_ALONE=1      gives each case a kernel of its own
   PTX_RECORD=DIR   does so too, and writes each case's PTX and output there
   PTX_COMPARE=DIR  shows the rows that differ from such a recording

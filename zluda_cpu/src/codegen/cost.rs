@@ -6,7 +6,6 @@
 use super::{
     isa::Isa,
     layout::Layout,
-    regions::operands,
     shape::{Shape, Shapes},
     spills,
 };
@@ -180,7 +179,9 @@ impl Model<'_> {
         for statement in &repeated.body {
             let mut latest = None;
             walk([statement], &mut |inner| {
-                let inputs = operands(inner).filter_map(|value| ready.get(&value).copied());
+                let inputs = inner
+                    .operands()
+                    .filter_map(|value| ready.get(&value).copied());
                 let start = inputs.chain(latest).reduce(f64::max);
                 latest = start.map(|start| start + self.latency(inner));
             });
@@ -188,7 +189,10 @@ impl Model<'_> {
             let runs_ahead = |&value: &Value| {
                 let shape = self.shapes.of(value);
                 let is_load = statement.contains(|op| matches!(op, Op::Load(_)));
-                is_load && operands(statement).all(|arg| self.shapes.of(arg).is_regular())
+                is_load
+                    && statement
+                        .operands()
+                        .all(|arg| self.shapes.of(arg).is_regular())
                     || shape.is_constant()
             };
             let results = statement

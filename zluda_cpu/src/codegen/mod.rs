@@ -6,7 +6,6 @@
 
 mod cost;
 mod emit;
-mod flushing;
 mod isa;
 mod layout;
 mod regions;
@@ -23,7 +22,7 @@ use layout::Layout;
 use shape::Shapes;
 use zluda_ptx::{
     FloatSupport, Target,
-    ir::{Function, Op, evaluate::evaluate},
+    ir::{Function, Op, can_flush, evaluate::evaluate},
 };
 
 /// The name of the function that follows [`crate::abi::Entry`].
@@ -88,7 +87,7 @@ impl Options {
             },
             warps: true,
             // The expansions that older CPUs need rely on subnormals.
-            flushed_fma: self.isa >= Isa::Avx2 && flushing::can_flush(function),
+            flushed_fma: self.isa >= Isa::Avx2 && can_flush(function),
             half_conversions: self.isa >= Isa::Avx2,
             narrow_accesses: true,
             f32: floats,

@@ -45,22 +45,6 @@ pub struct Regions<'a> {
     pub guards: usize,
 }
 
-/// The values that a statement itself reads, leaving out the statements inside it.
-pub fn operands(statement: &Statement) -> impl Iterator<Item = Value> {
-    use std::slice::from_ref;
-    let lists: [&[Value]; 4] = match statement {
-        Statement::Instruction(instruction) => [&instruction.args, &[], &[], &[]],
-        Statement::If(it) => [
-            from_ref(&it.condition),
-            &it.then.yields,
-            &it.otherwise.yields,
-            &[],
-        ],
-        Statement::Loop(it) => [from_ref(&it.repeat), &it.initial, &it.next, &it.yields],
-    };
-    lists.into_iter().flatten().copied()
-}
-
 impl<'a> Regions<'a> {
     pub fn new(layout: &'a Layout, shapes: &'a Shapes<'a>, allows_turns: bool) -> Self {
         let mut planner = Planner {
@@ -202,7 +186,7 @@ impl<'a> Planner<'a> {
         match step {
             Step::Run(statement) => {
                 walk([statement], &mut |inner| {
-                    operands(inner).for_each(|value| self.read(value))
+                    inner.operands().for_each(|value| self.read(value))
                 });
                 for &result in statement.results() {
                     self.defined[result] = Some(self.now);

@@ -1,6 +1,6 @@
 //! Estimates the loads and stores that code needs for want of vector registers.
 
-use super::{isa::Isa, regions::operands};
+use super::isa::Isa;
 use rustc_hash::{FxHashMap, FxHashSet};
 use zluda_ptx::ir::{Statement, Value, walk};
 
@@ -19,7 +19,7 @@ pub fn traffic<'a>(
 ) -> u32 {
     let mut steps: Vec<(Vec<Value>, &[Value])> = vec![(Vec::new(), inputs)];
     walk(code, &mut |it| {
-        steps.push((operands(it).collect(), it.results()))
+        steps.push((it.operands().collect(), it.results()))
     });
     let reads = steps
         .iter()

@@ -1,6 +1,5 @@
 //! Finds the kernels in which one thread may wait for another, other than at a barrier.
 
-use super::regions::operands;
 use rustc_hash::FxHashSet;
 use zluda_ptx::ir::{Function, Instruction, Op, Sharing, Space, Statement, Value, walk};
 
@@ -11,7 +10,7 @@ impl Uses {
     pub fn new(function: &Function) -> Self {
         let mut used = FxHashSet::default();
         walk(&function.body, &mut |statement| {
-            used.extend(operands(statement))
+            used.extend(statement.operands())
         });
         Self(used)
     }

@@ -105,7 +105,8 @@ impl Builder {
 
     pub fn emit<'b>(&'b self, op: Op, args: &[Val<'b>], types: &[Type]) -> Vals<'b> {
         let operands: Values = args.iter().map(|arg| arg.value).collect();
-        if !op.is_pure() {
+        // The lanes of an earlier, equal shuffle include those that are active here.
+        if !op.is_pure() && op != Op::Shuffle {
             return self.append(op, operands, types);
         }
         let expression = (op, operands.clone(), types[0], types.len());
@@ -116,7 +117,9 @@ impl Builder {
             Some(simpler) => smallvec![simpler],
             None => {
                 let results = self.append(op, operands.clone(), types);
-                if let [only] = results[..] {
+                if let [only] = results[..]
+                    && op.is_pure()
+                {
                     self.0.borrow_mut().definitions[only.value] = Some((op, operands));
                 }
                 results

@@ -108,6 +108,11 @@ impl<'b> Graph<'b> {
             .insert(var, value.cast(self.vars[var]).value);
     }
 
+    pub fn copy(&mut self, from: Var, to: Var) {
+        let value = self.read(from);
+        self.write(to, value);
+    }
+
     /// Ends the current block and goes on in `next`, which must be empty.
     pub fn close(&mut self, exit: Exit, next: BlockId) {
         let block = &mut self.blocks[self.current];

@@ -5,14 +5,18 @@
 //! that enter a statement together leave it together. A value is visible from its definition to
 //! the end of the statement list that holds it, and gets out only as a result.
 
+mod collective;
 pub mod dataflow;
 pub mod evaluate;
+mod flush_mode;
 pub mod interpret;
 mod op;
 mod text;
 mod verify;
 pub(crate) mod window;
 
+pub use collective::{Collective, Direction, Vote};
+pub use flush_mode::can_flush;
 pub use op::*;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -179,6 +183,22 @@ impl Statement {
             Statement::If(branch) => &branch.results,
             Statement::Loop(repeated) => &repeated.results,
         }
+    }
+
+    /// The values that the statement itself reads, as opposed to those inside it.
+    pub fn operands(&self) -> impl Iterator<Item = Value> {
+        use std::slice::from_ref;
+        let lists: [&[Value]; 4] = match self {
+            Statement::Instruction(instruction) => [&instruction.args, &[], &[], &[]],
+            Statement::If(it) => [
+                from_ref(&it.condition),
+                &it.then.yields,
+                &it.otherwise.yields,
+                &[],
+            ],
+            Statement::Loop(it) => [from_ref(&it.repeat), &it.initial, &it.next, &it.yields],
+        };
+        lists.into_iter().flatten().copied()
     }
 
     /// The statements directly inside this one.

@@ -4,7 +4,7 @@
 //! signed zeros, and are never fused or reassociated. Which NaN arithmetic returns is
 //! unspecified. "Unspecified" always means some value, never a crash or undefined behaviour.
 
-use super::Type;
+use super::{Collective, Type};
 use strum::{Display, EnumString, FromRepr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +45,9 @@ pub enum Op {
     Ballot,
     /// `(value: I32, lane: I32) -> I32`: the value of a lane in 0..32; unspecified if inactive.
     Shuffle,
+    /// `(members: I32, operands: I32..) -> (I32, Pred)`: waits for the lanes in `members`, which
+    /// may come to any equal operation. Lowering replaces it, so code generators never see it.
+    Meet(Collective),
     /// Makes the queue report a fault. The target may end the launch here or carry on: the
     /// thread does nothing else afterwards but take part in barriers.
     Trap(Fault),
@@ -220,7 +223,8 @@ pub enum Sharing {
     Plain,
     /// Nothing writes it during the launch.
     ReadOnly,
-    /// Anything: the access really happens, in program order, as a relaxed atomic per element.
+    /// Anything: the access really happens, in program order, as a relaxed atomic. A vector of up
+    /// to 16 bytes is not torn, since programs publish a flag and a value that way.
     Volatile(Scope),
 }
 

@@ -156,6 +156,7 @@ fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
                     to.is_int()
                 }
         }
+        (Op::Meet(_), words, [I32, Pred]) => words.iter().all(|&ty| ty == I32),
         (Op::Pack, [I32, I32], [I64])
         | (Op::FlushedFma, [F32, F32, F32], [F32])
         | (Op::Fence(_) | Op::Barrier | Op::WarpBarrier | Op::Trap(_), [], [])

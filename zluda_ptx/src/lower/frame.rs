@@ -96,6 +96,12 @@ impl<'a> Lowerer<'a> {
                 .or_insert_with(|| self.graph.new_block());
         }
         self.graph.fall_into(entry);
+        // A return frees what `alloca` took.
+        let allocates = routine.instructions.iter().any(|it| it.opcode == "alloca");
+        let room_before = allocates.then(|| self.graph.vars.push(Type::I32));
+        if let Some(saved) = room_before {
+            self.graph.copy(self.stack_room, saved);
+        }
         for index in 0..=routine.instructions.len() {
             if let Some(&block) = self.frames[depth].labels.get(&index) {
                 self.graph.fall_into(block);
@@ -105,6 +111,9 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.graph.fall_into(exit);
+        if let Some(saved) = room_before {
+            self.graph.copy(saved, self.stack_room);
+        }
         self.connect_reentries();
         (self.instruction, self.at) = resume;
         Ok(())

@@ -9,7 +9,6 @@ mod modifiers;
 mod operand;
 mod place;
 mod recursion;
-mod scheduler;
 mod special;
 
 pub use call::is_system_call;
@@ -21,13 +20,12 @@ use crate::{
     flow::{BlockId, Exit, Graph, Var},
     ir::*,
     module::{Layout, Module, Signature, SymbolId},
-    passes::{self, Waiting},
+    passes,
     syntax::{self, Routine},
 };
 use cranelift_entity::EntityRef;
 use frame::Frame;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scheduler::Scheduler;
 use std::cell::OnceCell;
 
 /// A kernel that grows past this many instructions as its calls are resolved is refused.
@@ -48,18 +46,25 @@ pub fn lower(
         kernel,
         signature,
         stack_limit,
+        has_counters: false,
     };
-    let kernel = program.lower(Waiting::InStep, |_| {})?;
-    let mut waiting = passes::waiting(&kernel.function);
-    if waiting == Waiting::Barriers {
-        // Threads that go round a barrier only to finish do no harm, so look again without them.
-        let pruned = program.lower(Waiting::InStep, |graph| graph.keep_paths_to(Op::is_barrier))?;
-        waiting = passes::waiting(&pruned.function);
+    let (mut kernel, has_counters) = program.lower(|_| {})?;
+    // That counters must be cleared first is known only once all barriers have been seen.
+    let program = Program {
+        has_counters,
+        ..program
+    };
+    if has_counters {
+        kernel = program.lower(|_| {})?.0;
     }
-    match waiting {
-        Waiting::InStep => Ok(kernel),
-        _ => program.lower(waiting, |_| {}),
-    }
+    let pruned = |wanted| {
+        Ok(program
+            .lower(|graph| graph.keep_paths_to(wanted))?
+            .0
+            .function)
+    };
+    kernel.function = passes::schedule(kernel.function, pruned)?;
+    Ok(kernel)
 }
 
 /// What to lower.
@@ -71,6 +76,8 @@ struct Program<'a, 'm> {
     kernel: SymbolId,
     signature: &'a Signature,
     stack_limit: u32,
+    /// Whether barriers with a thread count use counters in shared memory.
+    has_counters: bool,
 }
 
 trait Routines {
@@ -89,19 +96,33 @@ impl Routines for Program<'_, '_> {
 }
 
 impl Program<'_, '_> {
-    fn lower(&self, waiting: Waiting, edit: fn(&mut Graph)) -> Result<Kernel> {
+    /// Also gives whether the kernel turned out to need counters.
+    fn lower(&self, edit: impl FnOnce(&mut Graph)) -> Result<(Kernel, bool)> {
         let builder = Builder::default();
         let mut graph = Graph::new(&builder);
         let frame_base = graph.vars.push(Type::I32);
         graph.write(frame_base, builder.i32(0));
+        // Our frames can be larger than NVIDIA's, since we save registers less sparingly.
+        let stack_size = u64::from(self.stack_limit)
+            .saturating_mul(2)
+            .min(MAX_LOCAL_SIZE / 2)
+            & !15;
+        let stack_room = graph.vars.push(Type::I32);
+        graph.write(stack_room, builder.i32(stack_size as u32));
         let routine = self.routine(self.kernel)?;
+        if routine.needs_clusters {
+            return Err(routine.at.error(
+                ErrorKind::Unsupported,
+                "clusters of several blocks are not supported",
+            ));
+        }
         let mut lowerer = Lowerer {
             module: self.module,
             routines: self,
             signature: self.signature,
             b: &builder,
             finish: graph.new_block(),
-            scheduler: Scheduler::new(&mut graph, waiting),
+            has_counters: self.has_counters,
             graph,
             frames: Vec::new(),
             instruction: None,
@@ -116,15 +137,15 @@ impl Program<'_, '_> {
             local: Layout::default(),
             local_size: 0,
             frame_base,
-            // Our frames can be larger than NVIDIA's, since we save registers less sparingly.
-            stack_size: u64::from(self.stack_limit)
-                .saturating_mul(2)
-                .min(MAX_LOCAL_SIZE / 2),
+            stack_size,
+            stack_room,
+            stack_start: builder.fresh(Type::I32),
             uses_stack: false,
             shared: Layout::default(),
             shared_offsets: FxHashMap::default(),
             dynamic_shared: builder.fresh(Type::I32),
         };
+        lowerer.clear_counters();
         lowerer.push_frame(self.kernel)?;
         lowerer.lower_frame()?;
         lowerer.at = routine.at;
@@ -133,6 +154,7 @@ impl Program<'_, '_> {
             mut graph,
             hidden,
             uses_stack,
+            has_counters,
             ..
         } = lowerer;
         edit(&mut graph);
@@ -148,12 +170,13 @@ impl Program<'_, '_> {
                 .at
                 .invalid(format!("the types of an instruction do not fit: {reason}"))
         })?;
-        Ok(Kernel {
+        let kernel = Kernel {
             name: self.signature.name.clone(),
             hidden,
             uses_stack,
             function,
-        })
+        };
+        Ok((kernel, has_counters))
     }
 }
 
@@ -165,7 +188,8 @@ struct Lowerer<'a> {
     graph: Graph<'a>,
     /// Where a thread goes when it is done.
     finish: BlockId,
-    scheduler: Option<Scheduler>,
+    /// Whether barriers with a thread count use counters in shared memory.
+    has_counters: bool,
     /// The calls being lowered, the kernel first.
     frames: Vec<Frame<'a>>,
 
@@ -183,6 +207,10 @@ struct Lowerer<'a> {
     /// How far recursion has moved the local variables.
     frame_base: Var,
     stack_size: u64,
+    /// How much of the stack `alloca`, which takes it from the far end, has left.
+    stack_room: Var,
+    /// Stands for the size of the local variables until that is known.
+    stack_start: Val<'a>,
     uses_stack: bool,
     shared: Layout,
     shared_offsets: FxHashMap<place::SharedKey, u64>,
@@ -256,26 +284,27 @@ impl<'a> Lowerer<'a> {
     /// Completes the graph, once the kernel's own frame has returned.
     fn finish(&mut self) -> Result<MemorySizes> {
         self.graph.fall_into(self.finish);
-        match self.scheduler.take() {
-            Some(scheduler) => scheduler.finish(&mut self.graph),
-            None => self.graph.leave(Exit::Finish),
-        }
+        self.graph.leave(Exit::Finish);
         let shared = self.shared.place(0, self.shared.alignment.max(16) as u32);
-        let local =
-            self.local_size
-                .saturating_add(if self.uses_stack { self.stack_size } else { 0 });
+        let stack_start = self.local_size.min(MAX_LOCAL_SIZE + 1).next_multiple_of(16);
+        let local = stack_start + if self.uses_stack { self.stack_size } else { 0 };
         if shared > MAX_SHARED_SIZE || local > MAX_LOCAL_SIZE {
             return Err(self.at.invalid(format!(
                 "`{}` declares too much shared or local memory",
                 self.signature.name
             )));
         }
-        self.graph
-            .aliases
-            .insert(self.dynamic_shared.value, self.b.i32(shared as u32).value);
+        for (stand_in, size) in [
+            (self.dynamic_shared, shared),
+            (self.stack_start, stack_start),
+        ] {
+            self.graph
+                .aliases
+                .insert(stand_in.value, self.b.i32(size as u32).value);
+        }
         Ok(MemorySizes {
             param: self.params.size as u32,
-            local: local.next_multiple_of(16) as u32,
+            local: local as u32,
             shared: shared as u32,
         })
     }

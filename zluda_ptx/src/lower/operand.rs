@@ -70,9 +70,6 @@ impl<'a> Lowerer<'a> {
         let Some(component) = component else {
             return self.invalid("expected one element of the register");
         };
-        if ty == Scalar::B128 {
-            return self.unsupported();
-        }
         let depth = self.depth();
         Ok(Some((
             self.frames[depth].var(&mut self.graph, (index, member, component as u32), ty.ir()),

@@ -13,6 +13,8 @@ pub enum SharedKey {
     Variable(SymbolId, Option<usize>),
     /// What the driver sets aside for cooperative groups.
     Reserved,
+    /// The counters of barriers that have a thread count.
+    Counters,
 }
 
 pub enum Place<'a> {

@@ -155,8 +155,8 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.graph.write(self.frame_base, base + step);
-        self.graph
-            .jump_if((base + step).at_most(self.stack_size as i64), call.enter);
+        let room = self.graph.read(self.stack_room);
+        self.graph.jump_if((base + step).at_most(room), call.enter);
         self.trap(Fault::StackOverflow);
 
         self.graph.blocks[call.back].exit = Exit::Jump(call.restore);

@@ -16,7 +16,7 @@ mod volatile;
 mod waiting;
 mod warps;
 
-pub use waiting::{Waiting, waiting};
+pub use waiting::schedule;
 
 use crate::{Target, ir::*};
 use rustc_hash::FxHashMap;

@@ -40,7 +40,12 @@ pub enum StateSpace {
     Reg,
     Global,
     Const,
-    #[strum(serialize = "shared", serialize = "shared::cta")]
+    /// A cluster is one block.
+    #[strum(
+        serialize = "shared",
+        serialize = "shared::cta",
+        serialize = "shared::cluster"
+    )]
     Shared,
     Local,
     #[strum(
@@ -100,6 +105,8 @@ pub struct Routine<'a> {
     pub param_count: usize,
     pub max_threads: Option<[u32; 3]>,
     pub required_threads: Option<[u32; 3]>,
+    /// Whether it must run in clusters of more than one block.
+    pub needs_clusters: bool,
     pub has_body: bool,
     /// The first is the outermost.
     pub scopes: Vec<Scope<'a>>,

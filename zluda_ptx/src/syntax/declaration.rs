@@ -112,6 +112,7 @@ impl<'a> Parser<'a> {
             variables: Vec::new(),
             max_threads: None,
             required_threads: None,
+            needs_clusters: false,
             has_body: false,
             scopes: vec![Scope::default()],
             instructions: Vec::new(),
@@ -124,6 +125,13 @@ impl<'a> Parser<'a> {
                 routine.max_threads = Some(self.dimensions()?);
             } else if self.eat(".reqntid") {
                 routine.required_threads = Some(self.dimensions()?);
+            } else if self.eat(".reqnctapercluster") {
+                routine.needs_clusters = self.dimensions()? != [1; 3];
+            } else if matches!(
+                self.text,
+                ".noreturn" | ".explicitcluster" | ".blocksareclusters"
+            ) {
+                self.advance();
             } else if matches!(
                 self.text,
                 ".minnctapersm"
@@ -135,7 +143,7 @@ impl<'a> Parser<'a> {
             ) {
                 self.advance();
                 self.count()?;
-            } else if !self.eat(".noreturn") && !self.skip_annotation()? {
+            } else if !self.skip_annotation()? {
                 break;
             }
         }
@@ -207,6 +215,10 @@ impl<'a> Parser<'a> {
             return Err(at.invalid("an alignment must be a power of two"));
         }
         let size = ty.bytes() * lanes;
+        let (ty, lanes) = match (space, ty) {
+            (StateSpace::Reg, Scalar::B128) if lanes == 1 => (Scalar::B64, 2),
+            _ => (ty, lanes),
+        };
         Ok(Variable {
             name: "",
             at,

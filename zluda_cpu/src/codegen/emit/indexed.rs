@@ -90,7 +90,7 @@ impl Emitter<'_> {
         // Plain loads beat most AVX2 gathers, but take more code, and more still with a mask.
         let is_slow = self.options.isa == Isa::Avx2 && !indices.is_regular;
         if !has_instruction && self.is_cold() {
-            return self.load_in_a_loop(base, indices, elements);
+            return self.load_in_a_loop(base, indices, elements, Self::load_scalars);
         }
         if !has_instruction
             || (self.mask.is_none() && !self.is_cold() && (elements.count > 1 || is_slow))
@@ -115,13 +115,19 @@ impl Emitter<'_> {
         (0..elements.count as i64).flat_map(element).collect()
     }
 
-    fn load_in_a_loop(&mut self, base: Operand, indices: &Indices, elements: Elements) -> Parts {
+    pub(super) fn load_in_a_loop(
+        &mut self,
+        base: Operand,
+        indices: &Indices,
+        elements: Elements,
+        load: fn(&mut Self, Operand, Elements) -> Parts,
+    ) -> Parts {
         let buffers: Vec<_> = (0..elements.count)
             .map(|_| self.buffer(elements.ty))
             .collect();
         self.for_each_lane(&[&indices.pieces], false, |this, lane, index| {
             let address = this.b.index(base, index[0], indices.scale.into());
-            for (&buffer, element) in buffers.iter().zip(this.load_scalars(address, elements)) {
+            for (&buffer, element) in buffers.iter().zip(load(this, address, elements)) {
                 this.write_lane(buffer, lane, element);
             }
         });
@@ -159,6 +165,20 @@ impl Emitter<'_> {
     }
 
     pub(super) fn scatter(&mut self, place: &Place, elements: Elements, data: &[Operand]) {
+        self.store_in_a_loop(place, data, |this, address, scalars| {
+            for (at, &element) in (0..).zip(scalars) {
+                let address = this.b.offset(address, at * elements.size());
+                this.b.store(address, element);
+            }
+        });
+    }
+
+    pub(super) fn store_in_a_loop(
+        &mut self,
+        place: &Place,
+        data: &[Operand],
+        store: impl Fn(&mut Self, Operand, &[Operand]),
+    ) {
         let (base, indices) = (place.base, self.indices(&place.lanes));
         let inputs: Vec<_> = [&indices.pieces[..]]
             .into_iter()
@@ -166,10 +186,7 @@ impl Emitter<'_> {
             .collect();
         self.for_each_lane(&inputs, !self.is_cold(), |this, _, inputs| {
             let address = this.b.index(base, inputs[0], indices.scale.into());
-            for (at, &element) in (0..).zip(&inputs[1..]) {
-                let address = this.b.offset(address, at * elements.size());
-                this.b.store(address, element);
-            }
+            store(this, address, &inputs[1..]);
         });
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     Emitter, Parts,
     address::{Lanes, Place},
+    untorn,
 };
 use crate::codegen::shape::ones;
 use zluda_llvm::{Operand, Type};
@@ -96,9 +97,14 @@ impl Emitter<'_> {
             self.load_local(address, elements)
         } else {
             let place = self.accessed_place(access, address);
-            match self.shapes.of(address).is_uniform() {
-                true => self.load_scalars(place.base, elements),
-                false => self.load_from(&place, elements),
+            match (
+                self.shapes.of(address).is_uniform(),
+                untorn::is_needed(access, elements),
+            ) {
+                (true, false) => self.load_scalars(place.base, elements),
+                (false, false) => self.load_from(&place, elements),
+                (true, true) => self.load_untorn_scalars(place.base, elements),
+                (false, true) => self.load_untorn(&place, elements),
             }
         };
         self.restrain(access);
@@ -167,7 +173,11 @@ impl Emitter<'_> {
     pub(super) fn store(&mut self, access: Access, address: Value, values: &[Value]) {
         let elements = self.elements(access, values);
         self.restrain(access);
-        if access.space != Space::Local && self.shapes.of(address).is_uniform() {
+        if untorn::is_needed(access, elements) {
+            let data = self.pack_values(access, values, Self::vector);
+            let place = self.accessed_place(access, address);
+            self.store_untorn(&place, &data);
+        } else if access.space != Space::Local && self.shapes.of(address).is_uniform() {
             self.store_one_lane(access, address, values, elements);
         } else {
             let data = self.pack_values(access, values, Self::vector);

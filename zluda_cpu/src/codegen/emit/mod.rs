@@ -17,6 +17,7 @@ mod memory;
 mod phases;
 mod streaming;
 mod transpose;
+mod untorn;
 mod values;
 mod warp;
 mod workspace;

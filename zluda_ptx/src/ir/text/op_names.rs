@@ -32,6 +32,7 @@ impl fmt::Display for Op {
             Op::Store(access) => write!(f, "store.{access}"),
             Op::Atomic(op, space, scope) => write!(f, "atomic.{op}.{space}.{scope}"),
             Op::Fence(scope) => write!(f, "fence.{scope}"),
+            Op::Meet(collective) => write!(f, "meet.{collective:?}"),
             Op::Trap(fault) => write!(f, "trap.{fault}"),
             _ => f.write_str(PLAIN.iter().find(|(_, op)| op == self).ok_or(fmt::Error)?.0),
         }

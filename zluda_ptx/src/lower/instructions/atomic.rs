@@ -5,7 +5,6 @@ use crate::{builder::Vals, math::small_float::Format};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn atomic(&mut self) -> Result<()> {
-        self.before_poll();
         self.drop_cache_hints();
         self.flag("noftz");
         let order = self.take_any(&["relaxed", "acquire", "release", "acq_rel"]);
@@ -24,9 +23,10 @@ impl<'a> Lowerer<'a> {
         else {
             return self.invalid("too few operands");
         };
-        let sources: Vals = sources
+        let count = self.take_vector_length();
+        let sources: Vec<_> = sources
             .iter()
-            .map(|source| self.read(source, ty))
+            .map(|source| self.elements(source, count))
             .collect::<Result<_>>()?;
         let Place::Memory(space @ (Space::Global | Space::Shared | Space::Generic), address) =
             self.place(address, space)?
@@ -36,43 +36,90 @@ impl<'a> Lowerer<'a> {
         if matches!(order, Some("release" | "acq_rel")) {
             self.b.effect(Op::Fence(scope), &[]);
         }
-        let operand = sources[0];
-        let update = |update: &dyn Fn(Val<'a>) -> Val<'a>| {
-            if ty.bits() > 16 {
-                return address.update_atomically(space, scope, ty.ir(), update);
+        // Each element of a vector is updated by itself.
+        let mut olds = Vals::new();
+        for index in 0..count {
+            let operands: Vals = sources
+                .iter()
+                .map(|it| self.read(&it[index], ty))
+                .collect::<Result<_>>()?;
+            let address = address + index as i64 * i64::from(ty.bytes());
+            let old = Cell {
+                space,
+                scope,
+                address,
+                ty,
             }
-            let shift = (address.low() & 2) << 3;
-            let update_word = |word: Val<'a>| {
-                word & !(word.literal(0xffff) << shift) | (update(word >> shift & 0xffff) << shift)
-            };
-            (address & !3).update_atomically(space, scope, Type::I32, update_word) >> shift
-        };
-        let old = match (name, ty.class(), ty.bits()) {
-            ("inc", Class::Unsigned, _) => {
-                update(&|old| old.below_unsigned(operand).select(old + 1, 0))
-            }
-            ("dec", Class::Unsigned, _) => update(&|old| (old - 1).binary(Binary::MinU, operand)),
-            ("cas", Class::Bits, 16) => update(&|old| old.unless(old.equals(operand), sources[1])),
-            ("add", Class::SmallFloat, _) if let Some(format) = Format::of(ty) => update(&|old| {
-                Format::each_half(ty, &[old, operand], |x| {
-                    format.narrow_nearest(format.widen(x[0]) + format.widen(x[1]))
-                })
-            }),
-            _ if let Some(atomic) = primitive(name, ty) => self.b.op(
-                Op::Atomic(atomic, space, scope),
-                &[&[address], &sources[..]].concat(),
-                ty.ir(),
-            ),
-            _ => return self.unsupported(),
-        };
+            .apply(name, &operands);
+            olds.push(old.map_or_else(|| self.unsupported(), Ok)?);
+        }
         if matches!(order, Some("acquire" | "acq_rel")) {
             self.b.effect(Op::Fence(scope), &[]);
         }
-        if has_result {
-            self.result(ty, old)
-        } else {
-            Ok(())
+        if !has_result {
+            return Ok(());
         }
+        let results = self.elements(&self.instruction().operands[0], count)?;
+        results
+            .iter()
+            .zip(olds)
+            .try_for_each(|(result, old)| self.write(result, ty, old))
+    }
+}
+
+/// A value in memory that is updated atomically.
+struct Cell<'a> {
+    space: Space,
+    scope: Scope,
+    address: Val<'a>,
+    ty: Scalar,
+}
+
+impl<'a> Cell<'a> {
+    /// Gives the old value, if there is such an operation.
+    fn apply(&self, name: &str, operands: &[Val<'a>]) -> Option<Val<'a>> {
+        let (ty, operand) = (self.ty, operands[0]);
+        Some(match (name, ty.class(), ty.bits()) {
+            ("inc", Class::Unsigned, _) => {
+                self.update(|old| old.below_unsigned(operand).select(old + 1, 0))
+            }
+            ("dec", Class::Unsigned, _) => {
+                self.update(|old| (old - 1).binary(Binary::MinU, operand))
+            }
+            ("cas", Class::Bits, 16) => {
+                self.update(|old| old.unless(old.equals(operand), operands[1]))
+            }
+            (_, Class::SmallFloat, _) => {
+                let (format, op) = (Format::of(ty)?, format!("f_{name}").parse().ok()?);
+                let combine = |x: &[Val<'a>]| {
+                    format.narrow_nearest(format.widen(x[0]).binary(op, format.widen(x[1])))
+                };
+                self.update(|old| Format::each_half(ty, &[old, operand], combine))
+            }
+            _ => {
+                let op = Op::Atomic(primitive(name, ty)?, self.space, self.scope);
+                operand
+                    .builder
+                    .op(op, &[&[self.address], operands].concat(), ty.ir())
+            }
+        })
+    }
+
+    fn update(&self, update: impl Fn(Val<'a>) -> Val<'a>) -> Val<'a> {
+        let Cell {
+            space,
+            scope,
+            address,
+            ty,
+        } = *self;
+        if ty.bits() > 16 {
+            return address.update_atomically(space, scope, ty.ir(), update);
+        }
+        let shift = (address.low() & 2) << 3;
+        let update_word = |word: Val<'a>| {
+            word & !(word.literal(0xffff) << shift) | (update(word >> shift & 0xffff) << shift)
+        };
+        (address & !3).update_atomically(space, scope, Type::I32, update_word) >> shift
     }
 }
 

@@ -1,4 +1,4 @@
-//! Branches, barriers and fences.
+//! Branches and fences.
 
 use super::*;
 use syntax::Local;
@@ -34,49 +34,6 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    pub(super) fn synchronize(&mut self) -> Result<()> {
-        self.flag("cta");
-        self.flag("aligned");
-        if self.flag("warp") && self.flag("sync") {
-            let members = self.read(&self.operands::<1>()?[0], Scalar::B32)?;
-            self.meet(Collective::Barrier, members, &[]);
-            return Ok(());
-        }
-        // Each block is a cluster of its own, whose threads all wait after they arrive.
-        if self.flag("cluster") {
-            self.take_any(&["release", "relaxed", "acquire"]);
-            if self.require_any(&["arrive", "wait"])? == "wait" {
-                self.barrier();
-            }
-            return Ok(());
-        }
-        // With no thread count every barrier involves the whole block, whatever its number.
-        match (
-            self.require_any(&["sync", "red"])?,
-            &self.instruction().operands[..],
-        ) {
-            ("sync", [_]) => self.barrier(),
-            ("red", [_, _, vote]) => {
-                let (reduction, ty) =
-                    (self.require_any(&["popc", "and", "or"])?, self.take_type()?);
-                if (reduction == "popc") != (ty == Scalar::U32)
-                    || !matches!(ty, Scalar::U32 | Scalar::Pred)
-                {
-                    return self.invalid("the type does not suit the reduction");
-                }
-                let vote = self.read(vote, Scalar::Pred)?;
-                let result = match reduction {
-                    "popc" => self.barrier_count(vote),
-                    "or" => self.barrier_count(vote).differs(0),
-                    _ => self.barrier_count(!vote).equals(0),
-                };
-                self.result(ty, result)?;
-            }
-            _ => return self.unsupported(),
-        }
-        Ok(())
-    }
-
     pub(super) fn take_scope(&mut self) -> Option<Scope> {
         self.take_with(|text| match text {
             "cta" | "cluster" => Some(Scope::Block),
@@ -87,7 +44,22 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn fence(&mut self) -> Result<()> {
+        // All accesses take one path to memory, and all copies finish at once.
+        if self.flag("proxy")
+            || self
+                .modifiers
+                .iter()
+                .any(|text| text.starts_with("proxy::"))
+        {
+            self.modifiers.clear();
+            return Ok(());
+        }
         self.take_any(&["sc", "acq_rel", "acquire", "release"]);
+        self.take_any(&[
+            "mbarrier_init",
+            "sync_restrict::shared::cta",
+            "sync_restrict::shared::cluster",
+        ]);
         let Some(scope) = self.take_scope() else {
             return self.unsupported();
         };

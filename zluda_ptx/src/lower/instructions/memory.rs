@@ -59,7 +59,10 @@ impl<'a> Lowerer<'a> {
             _ => Sharing::Volatile(scope),
         };
         let fence = matches!(order, Some("acquire" | "release")).then_some(scope);
-        let (count, ty) = (self.take_vector_length(), self.take_type()?);
+        let (count, ty) = match self.flag("b128") {
+            true => (2, Scalar::B64),
+            false => (self.take_vector_length(), self.take_type()?),
+        };
         match &self.instruction().operands[..] {
             [first, second] | [first, second, _] if ty != Scalar::Pred => Ok((
                 Transfer {
@@ -81,7 +84,7 @@ impl<'a> Lowerer<'a> {
             text.strip_prefix('v')?
                 .parse()
                 .ok()
-                .filter(|count| matches!(count, 2 | 4))
+                .filter(|count| matches!(count, 2 | 4 | 8))
         })
         .unwrap_or(1)
     }
@@ -89,15 +92,14 @@ impl<'a> Lowerer<'a> {
     pub(super) fn load(&mut self) -> Result<()> {
         let (transfer, destination, address) = self.transfer()?;
         let Transfer { ty, count, .. } = transfer;
-        if matches!(transfer.sharing, Sharing::Volatile(_)) {
-            self.before_poll();
-        }
         let values: Vals = match self.place(address, transfer.space)? {
-            Place::Memory(space, address) => self.b.emit(
-                Op::Load(transfer.access(space)),
-                &[address],
-                &vec![ty.ir(); count],
-            ),
+            Place::Memory(space, address) => {
+                let (load, types) = (Op::Load(transfer.access(space)), vec![ty.ir(); count]);
+                let pieces = transfer.pieces(address, &types);
+                pieces
+                    .flat_map(|(address, types)| self.b.emit(load, &[address], types))
+                    .collect()
+            }
             Place::Words(variable, start) => transfer
                 .offsets(start)
                 .map(|offset| self.load_from_words(variable, offset, ty))
@@ -115,7 +117,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn store(&mut self) -> Result<()> {
         let (transfer, address, source) = self.transfer()?;
         let elements = self.elements(source, transfer.count)?;
-        let mut values: Vals = elements
+        let values: Vals = elements
             .iter()
             .map(|element| self.read(element, transfer.ty))
             .collect::<Result<_>>()?;
@@ -127,8 +129,12 @@ impl<'a> Lowerer<'a> {
                 return self.invalid("this memory is read-only");
             }
             Place::Memory(space, address) => {
-                values.insert(0, address);
-                self.b.effect(Op::Store(transfer.access(space)), &values);
+                for (address, values) in transfer.pieces(address, &values) {
+                    self.b.effect(
+                        Op::Store(transfer.access(space)),
+                        &[&[address], values].concat(),
+                    );
+                }
             }
             Place::Words(variable, start) => {
                 transfer
@@ -178,6 +184,22 @@ impl Transfer {
             element_size: self.ty.bytes() as u8,
             sharing,
         }
+    }
+
+    /// Splits the elements into accesses of at most four, and of at most 16 bytes.
+    fn pieces<'a, 'e, T>(
+        &self,
+        address: Val<'a>,
+        elements: &'e [T],
+    ) -> impl Iterator<Item = (Val<'a>, &'e [T])> {
+        let (size, count) = (
+            self.ty.bytes() as usize,
+            (16 / self.ty.bytes() as usize).min(4),
+        );
+        (0..)
+            .step_by(size * count)
+            .map(move |offset: i64| address + offset)
+            .zip(elements.chunks(count))
     }
 
     fn offsets(&self, start: u32) -> impl Iterator<Item = u32> + use<> {

@@ -1,6 +1,8 @@
 //! What each instruction means.
 
+mod asynchronous;
 mod atomic;
+mod barrier;
 mod bits;
 mod compare;
 mod control;
@@ -8,15 +10,15 @@ mod convert;
 mod float;
 mod integer;
 mod matrix;
+mod mbarrier;
 mod memory;
 mod moves;
 mod small_float;
+mod stack;
 mod texture;
 mod transcendental;
 mod video;
 mod warp;
-
-pub use warp::{Collective, lanes_with_equal};
 
 use super::*;
 use syntax::{Class, Operand, Scalar, StateSpace};
@@ -46,6 +48,11 @@ impl Lowerer<'_> {
             "atom" | "red" => self.atomic(),
             "membar" | "fence" => self.fence(),
             "bar" | "barrier" => self.synchronize(),
+            "mbarrier" => self.memory_barrier(),
+            "cp" => self.copy(),
+            "alloca" | "stacksave" | "stackrestore" => self.use_stack(),
+            "mapa" | "getctarank" => self.locate_in_cluster(),
+            "elect" => self.elect(),
             "shfl" | "vote" | "match" | "redux" | "activemask" => self.warp_operation(),
             "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" => self.transfer_control(),
             "mma" | "wmma" | "ldmatrix" | "stmatrix" | "movmatrix" => self.matrix(),
@@ -55,7 +62,7 @@ impl Lowerer<'_> {
             "call" => self.call(),
             // Hints, which change no result.
             "nanosleep" | "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent"
-            | "griddepcontrol" => return Ok(()),
+            | "griddepcontrol" | "setmaxnreg" => return Ok(()),
             "createpolicy" => return self.cache_policy(),
             opcode if opcode.starts_with('v') => self.video(),
             _ => self.unsupported(),

@@ -5,11 +5,16 @@ use crate::builder::Vals;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn mov(&mut self) -> Result<()> {
-        let (count, ty) = (self.take_vector_length(), self.take_type()?);
+        let ty = if self.flag("b128") {
+            Scalar::B128
+        } else {
+            self.take_type()?
+        };
+        let count = self.take_vector_length();
         let [to, from] = self.operands()?;
         let (to_count, from_count) = (count.max(self.length(to)), count.max(self.length(from)));
         let part = |parts: usize| match parts / count {
-            1 => Ok(ty),
+            1 if ty != Scalar::B128 => Ok(ty),
             parts => Scalar::integer(ty.bits() / parts as u32, false)
                 .map_or_else(|| self.invalid("wrong number of elements"), Ok),
         };
@@ -85,6 +90,21 @@ impl<'a> Lowerer<'a> {
             _ => address,
         };
         self.result(ty, converted.resize(ty.ir(), false))
+    }
+
+    /// A cluster is one block, so every address in it is the block's own.
+    pub(super) fn locate_in_cluster(&mut self) -> Result<()> {
+        self.flag("shared::cluster");
+        let ty = self.take_integer_type()?;
+        match &self.instruction().operands[..] {
+            [_, address, _rank] => {
+                let address = self.address_value(address)?;
+                self.result(ty, address.resize(ty.ir(), false))
+            }
+            _ => self
+                .operands::<2>()
+                .and_then(|_| self.result(Scalar::U32, self.b.i32(0))),
+        }
     }
 
     pub(super) fn is_in_space(&mut self) -> Result<()> {

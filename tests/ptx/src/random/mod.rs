@@ -1,28 +1,40 @@
 //! Seeded random kernels: tangled jumps, calls and recursion, between barriers and warp
 //! operations. Each is free of races, so NVIDIA's answer is the only right one.
 
+mod waits;
+
 use crate::{
     case::{Case, Check},
     inputs::Kind,
 };
 use fastrand::Rng;
 
-const KERNELS: u64 = 120;
+/// The kernels whose answers are recorded. Later seeds are compared with the interpreter.
+const RECORDED: u64 = 160;
+/// From this seed on, threads also wait in the ways that need a scheduler.
+const FIRST_WAITING: u64 = 120;
 const REGISTERS: u32 = 6;
 
 pub fn cases() -> impl Iterator<Item = Case> {
-    (0..KERNELS).map(|seed| {
+    let more = std::env::var("PTX_RANDOM").map_or(0, |count| count.parse().expect("PTX_RANDOM"));
+    (0..RECORDED + more).map(|seed| {
         let mut writer = Writer {
             rng: Rng::with_seed(seed),
             text: String::new(),
             labels: 0,
             in_function: true,
+            waits: seed >= FIRST_WAITING,
+            meeting: None,
         };
         let functions = writer.function();
         Case {
             name: format!("random kernel {seed}"),
             kinds: vec![Kind::Integer(32); 4],
-            check: Check::Exact,
+            check: if seed < RECORDED {
+                Check::Exact
+            } else {
+                Check::Interpreter
+            },
             // NVIDIA's optimised code for some of these faults, or differs from its unoptimised code.
             optimized: false,
             functions,
@@ -36,6 +48,9 @@ struct Writer {
     text: String,
     labels: u32,
     in_function: bool,
+    waits: bool,
+    /// The warp operation that statements may be.
+    meeting: Option<&'static str>,
 }
 
 impl Writer {
@@ -88,7 +103,7 @@ impl Writer {
     }
 
     fn kernel(mut self) -> String {
-        self.line(".reg .b32 round; .reg .b64 home;".into());
+        self.line(".reg .b32 round, met; .reg .b64 home;".into());
         self.declare(["a32", "b32", "c32", "thread"]);
         self.line(
             "cvt.u64.u32 home, slot; cvta.shared.u64 home, home; st.shared.b32 [slot+4], e32;"
@@ -97,7 +112,11 @@ impl Writer {
         self.line("mov.u32 round, %ctaid.x; and.b32 round, round, 1; again:".into());
         for _ in 0..self.rng.u32(1..4) {
             self.tangle(9);
-            self.exchange();
+            if self.waits {
+                self.wait()
+            } else {
+                self.exchange()
+            }
         }
         self.line("add.u32 round, round, 1; setp.lt.u32 k, round, 2; @k bra again;".into());
         self.fold_into("d32");
@@ -133,6 +152,12 @@ impl Writer {
     }
 
     fn statement(&mut self) {
+        if let Some(operation) = self.meeting
+            && self.rng.u32(0..3) == 0
+        {
+            let meeting = self.meet(operation);
+            return self.line(meeting);
+        }
         let [d, a, b] = [(); 3].map(|()| self.register());
         let element = format!(
             "and.b32 x, {a}, 12; cvt.u64.u32 w, x; {{ .reg .b64 base; mov.u64 base, array; add.u64 w, w, base; }}"

@@ -1,12 +1,9 @@
-//! Decides whether a kernel can run with the CPU taking subnormals as zero.
+//! Decides whether a kernel can run with the processor taking subnormals as zero.
 //!
 //! In that mode `FlushedFma` is one instruction instead of several. But the mode is for all
 //! operations, so each of the others must be unable to meet a subnormal.
 
-use zluda_ptx::ir::dataflow::{Facts, Flow, flows, solve};
-use zluda_ptx::ir::{
-    Atomic, Binary, Convert, Function, Instruction, Op, Space, Type, Unary, Value,
-};
+use super::{dataflow::*, *};
 
 pub fn can_flush(function: &Function) -> bool {
     if !function.contains(|op| op == Op::FlushedFma) {

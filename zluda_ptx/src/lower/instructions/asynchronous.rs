@@ -1,0 +1,154 @@
+//! `cp.async` and its bulk form. Each copy is finished at once, so nothing is left to wait for.
+
+use super::{super::place::Place, *};
+use crate::builder::{Iteration, Vals};
+
+type Address<'a> = (Space, Val<'a>);
+
+/// Bulk copies move whole, aligned pieces of this many bytes.
+const BULK_PIECE: i64 = 16;
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn copy(&mut self) -> Result<()> {
+        self.require_any(&["async"])?;
+        self.drop_cache_hints();
+        if self
+            .take_any(&["commit_group", "wait_group", "wait_all", "prefetch"])
+            .is_some()
+        {
+            self.modifiers.clear();
+            return Ok(());
+        }
+        if self.flag("mbarrier") {
+            self.require_any(&["arrive"])?;
+            self.take::<StateSpace>();
+            self.require_any(&["b64"])?;
+            // Without `.noinc` the arrival only undoes an increment.
+            if self.flag("noinc") {
+                mbarrier::arrive(self.shared_object(&self.operands::<1>()?[0])?);
+            }
+            return Ok(());
+        }
+        let [to, from, size, rest @ ..] = &self.instruction().operands[..] else {
+            return self.unsupported();
+        };
+        if self.flag("tensor") {
+            return self.unsupported();
+        }
+        let (to, from) = (self.copied_place(to)?, self.copied_place(from)?);
+        let size = self.read(size, Scalar::U32)?;
+        if !self.flag("bulk") {
+            self.flag("cg");
+            return self.copy_piece(to, from, size, rest.first());
+        }
+        copy_bulk(to, from, size);
+        if self.flag("mbarrier::complete_tx::bytes")
+            && let Some(object) = rest.first()
+        {
+            mbarrier::complete_bytes(self.shared_object(object)?, size.wide());
+        }
+        self.flag("bulk_group");
+        // The only block to send it to is this one.
+        self.flag("multicast::cluster");
+        Ok(())
+    }
+
+    fn copied_place(&mut self, operand: &Operand) -> Result<Address<'a>> {
+        let space = self.take();
+        match self.place(operand, space)? {
+            Place::Memory(space @ (Space::Global | Space::Shared), address) => Ok((space, address)),
+            _ => self.invalid("expected global or shared memory"),
+        }
+    }
+
+    /// `limit` is how many bytes to take from the source, or whether to take none. The rest are zero.
+    fn copy_piece(
+        &mut self,
+        to: Address<'a>,
+        from: Address<'a>,
+        size: Val<'a>,
+        limit: Option<&Operand>,
+    ) -> Result<()> {
+        let Some(bytes @ (4 | 8 | 16)) = size.constant() else {
+            return self.invalid("the size must be 4, 8 or 16");
+        };
+        let has_policy = self.instruction().modifiers.contains(&"L2::cache_hint");
+        let limit = limit.filter(|_| self.instruction().operands.len() > 4 || !has_policy);
+        let (b, count) = (self.b, bytes as usize / 4);
+        let (taken, is_partial) = match limit {
+            None => (size, false),
+            Some(limit) if self.is_predicate(limit)? => {
+                (size.unless(self.read(limit, Scalar::Pred)?, 0), false)
+            }
+            Some(limit) => {
+                let taken = self.read(limit, Scalar::U32)?;
+                (taken, !is_all_or_nothing(taken, bytes))
+            }
+        };
+        // The source is aligned, so all of it can be read if any of it can.
+        let mut words = b.branch(taken.differs(0), |reads| match reads {
+            true => load_words(from, count),
+            false => (0..count).map(|_| b.i32(0)).collect(),
+        });
+        if is_partial {
+            for (offset, word) in (0..).step_by(4).zip(&mut words) {
+                *word = *word
+                    & !b.i32(u32::MAX)
+                        .shift_clamped(Binary::Shl, (taken - offset).max(0) << 3);
+            }
+        }
+        store_words(to, &words);
+        Ok(())
+    }
+
+    fn is_predicate(&mut self, operand: &Operand) -> Result<bool> {
+        Ok(matches!(operand, Operand::Not(_))
+            || matches!(self.register(operand)?, Some((_, Scalar::Pred))))
+    }
+}
+
+fn is_all_or_nothing(taken: Val<'_>, bytes: u64) -> bool {
+    match taken.made_by(Op::Select) {
+        Some(args) => args[1..]
+            .iter()
+            .all(|arm| arm.constant().is_some_and(|n| n % bytes == 0)),
+        None => taken.constant().is_some_and(|n| n % bytes == 0),
+    }
+}
+
+fn words(space: Space) -> Access {
+    Access {
+        space,
+        element_size: 4,
+        sharing: Sharing::Plain,
+    }
+}
+
+fn load_words((space, address): Address<'_>, count: usize) -> Vals<'_> {
+    address
+        .builder
+        .emit(Op::Load(words(space)), &[address], &vec![Type::I32; count])
+}
+
+fn store_words<'a>((space, address): Address<'a>, values: &[Val<'a>]) {
+    address
+        .builder
+        .effect(Op::Store(words(space)), &[&[address], values].concat());
+}
+
+fn copy_bulk<'a>(to: Address<'a>, from: Address<'a>, size: Val<'a>) {
+    let b = size.builder;
+    b.when(size.differs(0), || {
+        b.repeat(&[b.i32(0)], |done| {
+            let at =
+                |(space, start): Address<'a>| (space, start + done[0].resize(start.ty(), false));
+            store_words(at(to), &load_words(at(from), BULK_PIECE as usize / 4));
+            let next = done[0] + BULK_PIECE;
+            Iteration {
+                repeat: next.below_unsigned(size),
+                next: [next][..].into(),
+                yields: Vals::new(),
+            }
+        });
+    });
+}
