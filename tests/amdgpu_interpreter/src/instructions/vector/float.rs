@@ -56,7 +56,7 @@ fn class<T: Float>(value: T) -> u32 {
     if value.negative() { 5 - size } else { 6 + size }
 }
 
-fn comparison<T: Float>(stem: &str) -> Option<Function> {
+fn comparison<T: Float, Classes: Value>(stem: &str) -> Option<Function> {
     use std::cmp::Ordering::{Equal, Greater, Less};
 
     /// Bits 0 to 3 of `HOLDS` say whether it holds if less, equal, greater and unordered.
@@ -84,7 +84,8 @@ fn comparison<T: Float>(stem: &str) -> Option<Function> {
             "nle" => holding::<T, 0b1100>(),
             "neq" => holding::<T, 0b1101>(),
             "nlt" => holding::<T, 0b1110>(),
-            "class" => exact(|a: T, classes: u32| classes >> class(a) & 1 != 0).reading_denormals(),
+            "class" => exact(|a: T, classes: Classes| classes.encode() >> class(a) & 1 != 0)
+                .reading_denormals(),
             _ => return None,
         },
     )
@@ -101,7 +102,7 @@ pub fn fma_to_half() -> Function {
     nearest(|a: f32, b: f32, c: f32| f16::from_f32(a.mul_add(b, c)))
 }
 
-/// `E` is the type of an exponent.
+/// `E` is the type of an exponent, and of a set of classes.
 fn of_type<T: Float, E: Value + Into<i32>>(stem: &str) -> Option<Function> {
     Some(match stem {
         "add" => nearest(|a: T, b: T| T::narrow(a.wide() + b.wide())).or_directed(
@@ -144,7 +145,7 @@ fn of_type<T: Float, E: Value + Into<i32>>(stem: &str) -> Option<Function> {
         "minmax" => exact(|a: T, b: T, c: T, mode: Mode| max(min(a, b, mode), c, mode)),
         "maxmin" => exact(|a: T, b: T, c: T, mode: Mode| min(max(a, b, mode), c, mode)),
         "med3" => exact(median::<T>),
-        _ => (comparison::<T>(stem).or_else(|| division::function::<T>(stem)))
+        _ => (comparison::<T, E>(stem).or_else(|| division::function::<T>(stem)))
             .or_else(|| approximate::function::<T>(stem))?,
     })
 }
