@@ -20,5 +20,6 @@ mod target;
 pub use error::{Error, ErrorKind};
 pub use kernel::{Hidden, Kernel};
 pub use module::{Module, Param, Segment, SegmentAddresses, Signature, Variable};
+pub use passes::Routine;
 pub use stack::with_compiler_stack;
 pub use target::{FloatSupport, Target};

@@ -6,6 +6,9 @@
 pub struct Target {
     /// The block size to specialise for. With it, no `BlockSize` remains.
     pub block: Option<[u32; 3]>,
+    /// The most threads that can run together: a multiple of 32. A larger `block` then runs as a
+    /// smaller [`Target::group`]. It needs `divergent_barriers` and `barrier_count` to be off.
+    pub max_threads: Option<u32>,
     /// Barriers may stand under conditions that differ within a block, and do not wait for
     /// threads that have finished. Without it, every thread of the block reaches each barrier:
     /// the conditions of all statements around one are the same throughout the block.
@@ -31,8 +34,24 @@ pub struct Target {
     /// `Load`, `Store` of 1 and 2 bytes in shared and local memory. Without it those spaces are
     /// accessed by 4 and 8 bytes only. Parameters always are.
     pub narrow_accesses: bool,
+    /// For `F32` and for `F64`: the atomic `FAdd` exists in both spaces, but may treat subnormals
+    /// in its own way. Where [`FloatSupport`] rules it out, it still serves if they cannot matter.
+    pub rough_atomic_add: [bool; 2],
     pub f32: FloatSupport,
     pub f64: FloatSupport,
+    /// The target has no `F64` arithmetic, so integers do it, and `f64` is ignored.
+    pub soft_doubles: bool,
+}
+
+impl Target {
+    /// The threads to launch for each block, whose indices the specialised function asks for.
+    pub fn group(&self) -> Option<[u32; 3]> {
+        let threads: u32 = self.block?.iter().product();
+        match self.max_threads.map_or(1, |most| threads.div_ceil(most)) {
+            1 => self.block,
+            turns => Some([threads.div_ceil(turns).next_multiple_of(32), 1, 1]),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,4 +71,17 @@ pub struct FloatSupport {
     pub global_atomic_add: bool,
     /// The atomic `FAdd` in shared memory.
     pub shared_atomic_add: bool,
+}
+
+impl FloatSupport {
+    /// What the expansions of [`Target::soft_doubles`] offer.
+    pub const SOFTWARE: FloatSupport = FloatSupport {
+        fused_fma: true,
+        exact_div: true,
+        exact_sqrt: true,
+        min_max: false,
+        subnormals: true,
+        global_atomic_add: false,
+        shared_atomic_add: false,
+    };
 }

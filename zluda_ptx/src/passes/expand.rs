@@ -7,7 +7,7 @@ use crate::{
     builder::Val,
     ir::*,
     math::{
-        self, Rounding,
+        self, Layout, Rounding,
         elementary::{self, Polynomials},
         rounded, small_float, soft,
     },
@@ -33,7 +33,7 @@ pub fn block_size(function: Function, target: &Target) -> Function {
 }
 
 pub fn atomics(function: Function, target: &Target) -> Function {
-    replace_values(&function, |_, op, args, ty| {
+    replace_values(&function, |b, op, args, ty| {
         let Op::Atomic(Atomic::FAdd, space, scope) = op else {
             return None;
         };
@@ -50,22 +50,37 @@ pub fn atomics(function: Function, target: &Target) -> Function {
             return None;
         }
 
-        let old = args[0].update_atomically(space, scope, ty.as_int(), |old| {
-            let flushes = ty == Type::F32 && space == Space::Global;
-            let sum = if flushes {
-                old.float().flushed_fma(1.0, args[1])
-            } else {
-                old.float() + args[1]
-            };
-            if ty == Type::F32 {
-                sum.unless(sum.is_nan(), math::canonical_nan(sum.builder))
-            } else {
-                sum
-            }
-            .bits()
-        });
-        Some(old.float())
+        // Neither the sum with such an operand, nor a value that can change it, is subnormal.
+        let layout = Layout::of(ty);
+        let least = layout.least_normal() * math::power_of_two(layout.fraction_bits + 3);
+        let native = match target.rough_atomic_add[usize::from(ty == Type::F64)] {
+            true => args[1].abs().at_least(least) & args[1].is_finite(),
+            false => b.pred(false),
+        };
+        Some(b.choose(native, |native| match native {
+            true => b.op(op, args, ty),
+            false => add_by_exchange(args[0], args[1], space, scope),
+        }))
     })
+}
+
+fn add_by_exchange<'b>(address: Val<'b>, x: Val<'b>, space: Space, scope: Scope) -> Val<'b> {
+    let ty = x.ty();
+    let old = address.update_atomically(space, scope, ty.as_int(), |old| {
+        let flushes = ty == Type::F32 && space == Space::Global;
+        let sum = if flushes {
+            old.float().flushed_fma(1.0, x)
+        } else {
+            old.float() + x
+        };
+        if ty == Type::F32 {
+            sum.unless(sum.is_nan(), math::canonical_nan(sum.builder))
+        } else {
+            sum
+        }
+        .bits()
+    });
+    old.float()
 }
 
 pub fn floats(function: Function, target: &Target) -> Function {
@@ -123,6 +138,14 @@ fn extreme<'b>(x: Val<'b>, y: Val<'b>, greatest: bool, has_subnormals: bool) -> 
         && y != losing_zero
     {
         return if greatest { x.above(y) } else { x.below(y) }.select(x, y);
+    }
+    if has_subnormals {
+        let (x_wins, tie) = match greatest {
+            true => (x.above(y), x.bits() & y.bits()),
+            false => (x.below(y), x.bits() | y.bits()),
+        };
+        let winner = (x_wins | y.is_nan()).select(x, y);
+        return winner.unless(x.equals(y), tie.float());
     }
     let last = i64::from(x.ty().bits()) - 1;
     let [x_rank, y_rank] = [x, y].map(|value| value.bits() ^ value.bits().shr_signed(last) >> 1);

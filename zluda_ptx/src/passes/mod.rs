@@ -1,7 +1,9 @@
 //! The pipeline: [`tidy`] once per kernel, and [`specialize`] once per target.
 
 mod address_spaces;
+mod coarsening;
 mod dead_code;
+mod doubles;
 mod expand;
 mod float_merges;
 mod flushing;
@@ -16,9 +18,10 @@ mod volatile;
 mod waiting;
 mod warps;
 
+pub use doubles::Routine;
 pub use waiting::schedule;
 
-use crate::{Target, ir::*};
+use crate::{FloatSupport, Target, ir::*};
 use rustc_hash::FxHashMap;
 
 /// Makes valid, compact IR of the structurer's statements.
@@ -35,7 +38,14 @@ pub fn tidy(mut function: Function, aliases: &FxHashMap<Value, Value>) -> Functi
 }
 
 pub fn specialize(function: &Function, target: &Target) -> Function {
-    let passes: [&dyn Fn(Function) -> Function; 13] = [
+    let target = &match target.soft_doubles {
+        true => Target {
+            f64: FloatSupport::SOFTWARE,
+            ..*target
+        },
+        false => *target,
+    };
+    let passes: [&dyn Fn(Function) -> Function; 15] = [
         &volatile::order,
         &|function| expand::block_size(function, target),
         &|function| nans::canonicalize(function, target),
@@ -46,8 +56,10 @@ pub fn specialize(function: &Function, target: &Target) -> Function {
         &|function| expand::block_size(function, target),
         &|function| flushing::expand(function, target),
         &|function| expand::floats(function, target),
+        &|function| doubles::expand(function, target),
         &|function| expand::conversions(function, target),
         &|function| expand::functions(function, target),
+        &|function| coarsening::fit(function, target),
         &simplify,
     ];
     run(function.clone(), &passes)
