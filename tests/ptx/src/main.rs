@@ -15,7 +15,7 @@ use libtest_mimic::{Arguments, Trial};
 use std::{env, path::PathBuf, process::ExitCode};
 use subject::Subject;
 
-const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded [FILTER] [TEST OPTIONS]
+const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded|small [FILTER] [TEST OPTIONS]
        ptx-cases adopt DIR   updates answers/ from a recording
   FILTER           part of `FILE: CASE`, such as `floats:` or `cvt.rn`
   PTX_SAMPLE=N     runs every Nth case; N+K starts at case K

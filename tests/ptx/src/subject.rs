@@ -10,7 +10,7 @@ use std::{
     ptr::{null, null_mut},
     sync::LazyLock,
 };
-use zluda_ptx::{Module, Target, ir::interpret, with_compiler_stack};
+use zluda_ptx::{FloatSupport, Module, Target, ir::interpret, with_compiler_stack};
 
 #[derive(Clone, Copy)]
 pub enum Subject {
@@ -19,6 +19,8 @@ pub enum Subject {
     Interpreter,
     /// The interpreter, after every expansion that a target can ask for.
     Expanded,
+    /// The interpreter, as a device with no doubles and with groups smaller than a block.
+    Small,
 }
 
 impl Subject {
@@ -26,6 +28,7 @@ impl Subject {
         match name {
             "libcuda" => Some(Subject::Libcuda),
             "interpreter" => Some(Subject::Interpreter),
+            "small" => Some(Subject::Small),
             "expanded" => Some(Subject::Expanded),
             _ => None,
         }
@@ -38,14 +41,24 @@ impl Subject {
         memory.resize(outputs + inputs.len() * size_of::<Row>(), 0);
         match self {
             Subject::Libcuda => launch(pack, &mut memory, outputs as u64)?,
-            _ => interpret(
-                pack,
-                &mut memory,
-                outputs as u64,
-                matches!(self, Subject::Expanded),
-            )?,
+            _ => interpret(pack, &mut memory, outputs as u64, self.target())?,
         }
         Ok(rows(&memory[outputs..]))
+    }
+
+    fn target(self) -> Option<Target> {
+        match self {
+            Subject::Libcuda | Subject::Interpreter => None,
+            Subject::Expanded => Some(Target::default()),
+            Subject::Small => Some(Target {
+                block: Some([BLOCK_SIZE, 1, 1]),
+                max_threads: Some(BLOCK_SIZE / 2),
+                soft_doubles: true,
+                warps: true,
+                f32: FloatSupport::SOFTWARE,
+                ..Target::default()
+            }),
+        }
     }
 }
 
@@ -53,7 +66,7 @@ fn interpret(
     pack: &[Entry],
     global: &mut [u8],
     outputs: u64,
-    expanded: bool,
+    target: Option<Target>,
 ) -> Result<(), String> {
     const ADDRESS: u64 = 0x7654_0000_0000;
     let kernel = Module::load(vec![ptx(pack)])
@@ -61,11 +74,11 @@ fn interpret(
         .map_err(|error| error.to_string())?;
     let (grid, block) = ([BLOCKS, pack.len() as u32, 1], [BLOCK_SIZE, 1, 1]);
     with_compiler_stack(|| {
-        let function = if expanded {
-            kernel.specialize(&Target::default())
-        } else {
-            kernel.function
+        let function = match target {
+            Some(target) => kernel.specialize(&target),
+            None => kernel.function,
         };
+        let block = target.and_then(|target| target.group()).unwrap_or(block);
         function.verify()?;
         let params = bytes(&[[ADDRESS, ADDRESS + outputs]]);
         let launch = interpret::Launch {
