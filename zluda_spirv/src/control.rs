@@ -69,7 +69,9 @@ impl<'a> Emitter<'a> {
         let label = self.out.label();
         let input = |&value: &Value| match self.scalar(value) {
             Scalar::Bool => self.id(value),
-            scalar if self.function.is_undefined(value) => self.out.undefined(scalar),
+            scalar if self.style.undefined_values && self.function.is_undefined(value) => {
+                self.out.undefined(scalar)
+            }
             _ => self.id(value),
         };
         (label, values.iter().map(input).collect())
@@ -100,7 +102,7 @@ impl<'a> Emitter<'a> {
         let [then, otherwise, merge] = [(); 3].map(|()| self.out.id());
         let condition = self.id(branch.condition);
         self.out.begin_selection(condition, then, otherwise, merge);
-        let (mut edges, mut may_break) = (Vec::new(), true);
+        let (mut edges, mut may_break) = (Vec::new(), self.style.breaks);
         for (label, arm) in [(then, &branch.then), (otherwise, &branch.otherwise)] {
             self.out.begin_block(label);
             match tail.as_mut().map(|tail| tail.within(branch, arm)) {
@@ -133,7 +135,7 @@ impl<'a> Emitter<'a> {
         self.join(header, &repeated.params, &[entry]);
         let phis = self.out.position();
         let mut operands = ids(&[merge, latch]);
-        let unroll = environment.takes_unroll_hints() && unrolling::pays(self.function, repeated);
+        let unroll = self.style.unroll_hints && unrolling::pays(self.function, repeated);
         operands.push(Operand::LoopControl(if unroll {
             LoopControl::UNROLL
         } else {
@@ -174,6 +176,14 @@ impl Writer {
         let control = Operand::SelectionControl(SelectionControl::NONE);
         self.effect(Op::SelectionMerge, vec![Operand::IdRef(merge), control]);
         self.effect(Op::BranchConditional, ids(&[condition, then, otherwise]));
+    }
+
+    pub fn return_if(&mut self, condition: Word) {
+        let [then, merge] = [(); 2].map(|()| self.id());
+        self.begin_selection(condition, then, merge, merge);
+        self.begin_block(then);
+        self.effect(Op::Return, vec![]);
+        self.begin_block(merge);
     }
 
     /// Has the lanes for which the condition holds run what `body` writes.

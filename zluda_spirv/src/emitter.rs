@@ -1,10 +1,10 @@
 //! The state of one function's translation: the name and the origin of each value.
 
 use crate::Unsupported;
-use crate::writer::{Scalar, Writer};
+use crate::writer::{Scalar, U64, Writer};
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::Word;
-use zluda_ptx::ir::{Function, Instruction, Source, Value};
+use zluda_ptx::ir::{Function, Instruction, Source, Type, Value};
 
 /// What differs between the consumers of SPIR-V.
 pub trait Environment {
@@ -14,23 +14,35 @@ pub trait Environment {
     /// Gives an instruction's one result, where the environment has a better way to it than the usual.
     fn shortcut(&mut self, code: &mut Emitter, instruction: &Instruction) -> Option<Word>;
 
-    fn takes_unroll_hints(&self) -> bool;
-
     /// Keeps a floating-point result from being fused or reassociated.
     fn keep_exact(&mut self, out: &mut Writer, result: Word);
 }
 
+/// The choices in what is otherwise written alike.
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub unroll_hints: bool,
+    /// An arm after which a loop is sure to end may jump out of it.
+    pub breaks: bool,
+    /// `OpUndef` is some value, and gives the compiler no licence beyond that.
+    pub undefined_values: bool,
+    /// No instruction computes with an `F64`, and the module must not name that type.
+    pub doubles_as_integers: bool,
+}
+
 pub struct Emitter<'a> {
     pub out: Writer,
+    pub style: Style,
     pub function: &'a Function,
     ids: SecondaryMap<Value, Word>,
     definitions: SecondaryMap<Value, Option<&'a Instruction>>,
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(function: &'a Function) -> Self {
+    pub fn new(out: Writer, function: &'a Function, style: Style) -> Self {
         Emitter {
-            out: Writer::new(),
+            out,
+            style,
             function,
             ids: SecondaryMap::new(),
             definitions: SecondaryMap::new(),
@@ -38,7 +50,10 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn scalar(&self, value: Value) -> Scalar {
-        self.function.ty(value).into()
+        match self.function.ty(value) {
+            Type::F64 if self.style.doubles_as_integers => U64,
+            ty => ty.into(),
+        }
     }
 
     pub fn id(&mut self, value: Value) -> Word {

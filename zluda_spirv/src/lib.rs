@@ -1,17 +1,29 @@
 //! Turns a specialised IR function into SPIR-V.
 //!
 //! Types, control flow and core arithmetic are the same for every consumer of SPIR-V. Memory
-//! access, built-ins and extended instructions are not, and [`shader`] holds Vulkan's.
+//! access, built-ins and extended instructions are not, so [`shader`] holds Vulkan's and [`kernel`]
+//! holds Level Zero's.
 
 mod arithmetic;
 mod control;
 mod emitter;
 mod folding;
+pub mod kernel;
+mod memory;
 pub mod shader;
+mod threads;
 mod unrolling;
 mod writer;
+
+use zluda_ptx::ir::Fault;
 
 /// The function needs something that the device lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Unsupported(&'static str);
+
+/// Decodes the word in which compiled code reports a fault.
+pub fn fault_of(status: u32) -> Option<Fault> {
+    let known = Fault::from_repr(status);
+    (status != 0).then(|| known.unwrap_or(Fault::IllegalAddress))
+}

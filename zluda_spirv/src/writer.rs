@@ -1,9 +1,10 @@
-//! A module of one function, whose types, constants and capabilities appear on first use.
+//! A module, written a function at a time, whose types, constants and capabilities appear on first use.
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Builder, Operand};
 use rspirv::spirv::{Capability, Decoration, FunctionControl, Op, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::mem;
 use zluda_ptx::ir::Type;
 
 /// A number of that many bits, or a truth value. Integers have no sign.
@@ -69,8 +70,9 @@ pub fn ids(words: &[Word]) -> Vec<Operand> {
 }
 
 pub struct Writer {
-    /// Holds everything outside the function.
+    /// Holds everything outside the function being written.
     pub module: Builder,
+    parameters: Vec<dr::Instruction>,
     blocks: Vec<dr::Block>,
     label: Word,
     types: FxHashMap<Shape, Word>,
@@ -86,6 +88,7 @@ impl Writer {
     pub fn new() -> Self {
         let mut writer = Writer {
             module: Builder::new(),
+            parameters: Vec::new(),
             blocks: Vec::new(),
             label: 0,
             types: FxHashMap::default(),
@@ -126,6 +129,7 @@ impl Writer {
             Scalar::Int(8) => self.require(Capability::Int8),
             Scalar::Int(16) => self.require(Capability::Int16),
             Scalar::Int(64) => self.require(Capability::Int64),
+            Scalar::Float(16) => self.require(Capability::Float16),
             Scalar::Float(64) => self.require(Capability::Float64),
             _ => {}
         }
@@ -268,27 +272,57 @@ impl Writer {
         }
     }
 
-    /// Ends the function, gives it that id, and returns the module's words.
-    pub fn finish(mut self, function: Word) -> Vec<u32> {
-        self.effect(Op::Return, vec![]);
-        let void = self.module.type_void();
-        let signature = self.module.type_function(void, []);
+    pub fn extended(&mut self, set: Word, name: u32, shape: Shape, args: &[Word]) -> Word {
+        let ty = self.ty(shape);
+        let mut operands = vec![Operand::IdRef(set), Operand::LiteralExtInstInteger(name)];
+        operands.extend(ids(args));
+        self.instruction(Op::ExtInst, ty, operands)
+    }
+
+    /// Gives the function being written one more parameter.
+    pub fn parameter(&mut self, ty: Word) -> Word {
+        let id = self.id();
+        let parameter = dr::Instruction::new(Op::FunctionParameter, Some(ty), Some(id), vec![]);
+        self.parameters.push(parameter);
+        id
+    }
+
+    /// Ends the function being written, gives it that id, and starts another.
+    pub fn end_function(
+        &mut self,
+        id: Word,
+        control: FunctionControl,
+        result: Option<(Scalar, Word)>,
+    ) {
+        let ty = if let Some((scalar, value)) = result {
+            self.effect(Op::ReturnValue, ids(&[value]));
+            self.ty(scalar)
+        } else {
+            self.effect(Op::Return, vec![]);
+            self.module.type_void()
+        };
+        let parameters = mem::take(&mut self.parameters);
+        let types = parameters.iter().filter_map(|each| each.result_type);
         let operands = vec![
-            Operand::FunctionControl(FunctionControl::NONE),
-            Operand::IdRef(signature),
+            Operand::FunctionControl(control),
+            Operand::IdRef(self.module.type_function(ty, types)),
         ];
-        let mut module = self.module.module();
-        module.functions.push(dr::Function {
+        self.module.module_mut().functions.push(dr::Function {
             def: Some(dr::Instruction::new(
                 Op::Function,
-                Some(void),
-                Some(function),
+                Some(ty),
+                Some(id),
                 operands,
             )),
             end: Some(dr::Instruction::new(Op::FunctionEnd, None, None, vec![])),
-            parameters: Vec::new(),
-            blocks: self.blocks,
+            parameters,
+            blocks: mem::take(&mut self.blocks),
         });
-        module.assemble()
+        let entry = self.id();
+        self.begin_block(entry);
+    }
+
+    pub fn finish(self) -> Vec<u32> {
+        self.module.module().assemble()
     }
 }

@@ -4,10 +4,11 @@ use super::Generator;
 use super::synchronization::scope_id;
 use crate::Unsupported;
 use crate::emitter::Emitter;
-use crate::writer::{Scalar, Shape, Writer, ids};
+use crate::memory::{scope_within, shape_of};
+use crate::writer::{Shape, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Word};
-use zluda_ptx::ir::{self, Access, Atomic, Instruction, Scope, Sharing, Space, Value};
+use zluda_ptx::ir::{self, Access, Atomic, Instruction, Scope, Sharing, Space};
 
 /// A pointer, and how to use it.
 #[derive(Clone, Copy)]
@@ -34,10 +35,7 @@ impl Generator<'_> {
                 .pointer(code, space, instruction, shape, access.sharing)?
                 .load(&mut code.out),
         };
-        for (&result, element) in results.iter().zip(elements) {
-            let id = code.out.cast(element, shape.scalar, code.scalar(result));
-            code.define(result, id);
-        }
+        code.define_loaded(results, shape, &elements);
         Ok(())
     }
 
@@ -49,11 +47,7 @@ impl Generator<'_> {
     ) -> Result<(), Unsupported> {
         let (address, values) = (instruction.args[0], &instruction.args[1..]);
         let shape = shape_of(access, values);
-        let element = |&value: &Value| {
-            let id = code.id(value);
-            code.out.cast(id, code.scalar(value), shape.scalar)
-        };
-        let elements: Vec<Word> = values.iter().map(element).collect();
+        let elements = code.stored(values, shape);
         if access.space == Space::Local {
             self.store_local(code, address, shape, &elements);
         } else {
@@ -71,34 +65,11 @@ impl Generator<'_> {
         scope: Scope,
         instruction: &Instruction,
     ) -> Result<Word, Unsupported> {
-        const FLOAT_ADD: &str = "SPV_EXT_shader_atomic_float_add";
         let scalar = code.scalar(instruction.results[0]);
         let sharing = Sharing::Volatile(scope);
         let pointer = self.pointer(code, space, instruction, scalar.into(), sharing)?;
-        let values = code.ids(&instruction.args[1..]);
-        let out = &mut code.out;
-        match scalar {
-            Scalar::Int(64) => out.require(Capability::Int64Atomics),
-            Scalar::Float(32) => out.require_extension(FLOAT_ADD, Capability::AtomicFloat32AddEXT),
-            Scalar::Float(64) => out.require_extension(FLOAT_ADD, Capability::AtomicFloat64AddEXT),
-            _ => {}
-        }
-        let scope = scope_id(
-            out,
-            if space == Space::Shared {
-                Scope::Block
-            } else {
-                scope
-            },
-        );
-        let relaxed = out.u32(MemorySemantics::RELAXED.bits());
-        let mut operands = vec![pointer.id, scope, relaxed];
-        if op == Atomic::CompareExchange {
-            operands.push(relaxed);
-        }
-        // SPIR-V takes the new value before the expected one.
-        operands.extend(values.iter().rev());
-        Ok(out.op(atomic_opcode(op), scalar, &operands))
+        let scope = scope_id(&mut code.out, scope_within(space, scope));
+        Ok(code.atomic(op, pointer.id, scope, instruction))
     }
 
     fn pointer(
@@ -125,30 +96,8 @@ impl Generator<'_> {
     }
 }
 
-/// Memory holds integers, whatever the types of the values that pass through it.
-fn shape_of(access: Access, values: &[Value]) -> Shape {
-    Scalar::Int(u32::from(access.element_size) * 8).times(values.len() as u32)
-}
-
-fn atomic_opcode(op: Atomic) -> Op {
-    match op {
-        Atomic::Add => Op::AtomicIAdd,
-        Atomic::And => Op::AtomicAnd,
-        Atomic::Or => Op::AtomicOr,
-        Atomic::Xor => Op::AtomicXor,
-        Atomic::MinS => Op::AtomicSMin,
-        Atomic::MinU => Op::AtomicUMin,
-        Atomic::MaxS => Op::AtomicSMax,
-        Atomic::MaxU => Op::AtomicUMax,
-        Atomic::Exchange => Op::AtomicExchange,
-        Atomic::CompareExchange => Op::AtomicCompareExchange,
-        Atomic::FAdd => Op::AtomicFAddEXT,
-    }
-}
-
 impl Pointer {
     pub fn load(self, out: &mut Writer) -> Vec<Word> {
-        let Shape { scalar, count } = self.shape;
         let ty = out.ty(self.shape);
         let loaded = if let Some(operands) = self.atomic_operands(out) {
             out.instruction(Op::AtomicLoad, ty, operands)
@@ -157,19 +106,11 @@ impl Pointer {
             operands.extend(self.memory_operands(out, MemoryAccess::MAKE_POINTER_VISIBLE));
             out.instruction(Op::Load, ty, operands)
         };
-        if count == 1 {
-            return vec![loaded];
-        }
-        (0..count)
-            .map(|index| out.extract(scalar, loaded, index))
-            .collect()
+        out.elements(self.shape, loaded)
     }
 
     pub fn store(self, out: &mut Writer, elements: &[Word]) {
-        let value = match elements {
-            &[single] => single,
-            _ => out.op(Op::CompositeConstruct, self.shape, elements),
-        };
+        let value = out.composite(self.shape, elements);
         if let Some(mut operands) = self.atomic_operands(out) {
             operands.push(Operand::IdRef(value));
             out.effect(Op::AtomicStore, operands);

@@ -2,9 +2,9 @@
 
 use super::{Generator, Header};
 use crate::Unsupported;
-use crate::writer::{F64, U32, U64, Writer};
-use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Capability, Decoration, Op, Scope, StorageClass, Word};
+use crate::threads;
+use crate::writer::{U32, Writer};
+use rspirv::spirv::{BuiltIn, Op, Scope, Word};
 use std::mem::offset_of;
 use zluda_ptx::ir::{Axis, Special};
 
@@ -17,7 +17,10 @@ impl Generator<'_> {
         let whole = !self.layout.sliced;
         let component = |start: usize, axis: Axis| start as u32 + 4 * axis as u32;
         Ok(match special {
-            Special::ThreadId(axis) => self.thread_id(out, axis),
+            Special::ThreadId(axis) => {
+                let index = self.thread_index(out);
+                threads::coordinate(out, index, self.layout.block, axis)
+            }
             Special::BlockSize(axis) => out.u32(self.layout.block[axis as usize]),
             Special::BlockId(axis) if whole => self.builtin(out, BuiltIn::WorkgroupId, axis),
             Special::GridSize(axis) if whole => self.builtin(out, BuiltIn::NumWorkgroups, axis),
@@ -29,26 +32,11 @@ impl Generator<'_> {
             Special::GridSize(axis) => {
                 self.pushed(out, component(offset_of!(Header, slice.grid), axis))
             }
-            Special::Cycles if self.features.subgroup_clock => read_clock(out, Scope::Subgroup),
+            Special::Cycles if self.features.subgroup_clock => {
+                threads::read_clock(out, Scope::Subgroup)
+            }
             Special::Cycles | Special::Nanoseconds => self.nanoseconds(out)?,
         })
-    }
-
-    fn thread_id(&mut self, out: &mut Writer, axis: Axis) -> Word {
-        let (block, axis) = (self.layout.block, axis as usize);
-        if block[axis] == 1 {
-            return out.u32(0);
-        }
-        let faster: u32 = block[..axis].iter().product();
-        let slower: u32 = block[axis + 1..].iter().product();
-        let mut id = self.thread_index(out);
-        if faster > 1 {
-            id = out.op_with(Op::UDiv, U32, id, faster.into());
-        }
-        if slower > 1 {
-            id = out.op_with(Op::UMod, U32, id, block[axis].into());
-        }
-        id
     }
 
     pub(super) fn thread_index(&mut self, out: &mut Writer) -> Word {
@@ -68,33 +56,13 @@ impl Generator<'_> {
     }
 
     fn builtin(&mut self, out: &mut Writer, name: BuiltIn, axis: Axis) -> Word {
-        let variable = *self.builtins.entry(name).or_insert_with(|| {
-            let ty = out.ty(U32.times(3));
-            let variable = out.variable(StorageClass::Input, ty);
-            out.module
-                .decorate(variable, Decoration::BuiltIn, [Operand::BuiltIn(name)]);
-            variable
-        });
-        let vector = out.op(Op::Load, U32.times(3), &[variable]);
-        out.extract(U32, vector, axis as u32)
+        self.builtins.read(out, name, U32, axis)
     }
 
     fn nanoseconds(&self, out: &mut Writer) -> Result<Word, Unsupported> {
         let missing =
             Unsupported("the kernel reads a clock, and the device lacks shaderDeviceClock");
         let period = self.features.clock_nanoseconds.ok_or(missing)?;
-        let ticks = read_clock(out, Scope::Device);
-        if period.fract() == 0.0 {
-            return Ok(out.op_with(Op::IMul, U64, ticks, period as u64));
-        }
-        let ticks = out.op(Op::ConvertUToF, F64, &[ticks]);
-        let time = out.op_with(Op::FMul, F64, ticks, f64::from(period).to_bits());
-        Ok(out.op(Op::ConvertFToU, U64, &[time]))
+        Ok(threads::nanoseconds(out, period.into()))
     }
-}
-
-fn read_clock(out: &mut Writer, scope: Scope) -> Word {
-    out.require_extension("SPV_KHR_shader_clock", Capability::ShaderClockKHR);
-    let scope = out.u32(scope as u32);
-    out.op(Op::ReadClockKHR, U64, &[scope])
 }

@@ -2,8 +2,7 @@
 
 use super::Generator;
 use crate::Unsupported;
-use crate::writer::{F32, Scalar, Shape, U32, Writer, ids};
-use rspirv::dr::Operand;
+use crate::writer::{F32, Scalar, Shape, U32, Writer};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
 use zluda_ptx::ir::{self, Binary, Convert, Unary};
 
@@ -44,13 +43,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn glsl(&self, out: &mut Writer, name: Glsl, shape: Shape, args: &[Word]) -> Word {
-        let ty = out.ty(shape);
-        let mut operands = vec![
-            Operand::IdRef(self.glsl),
-            Operand::LiteralExtInstInteger(name as u32),
-        ];
-        operands.extend(ids(args));
-        out.instruction(Op::ExtInst, ty, operands)
+        out.extended(self.glsl, name as u32, shape, args)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
-use zluda_ptx::ir::Fault;
 
 /// What the device offers to every shader.
 #[derive(Clone, Debug, Default)]
@@ -120,10 +119,4 @@ pub struct Interface {
     pub may_fault: bool,
     /// Whether it may spin until the host writes to memory.
     pub listens: bool,
-}
-
-/// Decodes the status word.
-pub fn fault_of(status: u32) -> Option<Fault> {
-    let known = Fault::from_repr(status);
-    (status != 0).then(|| known.unwrap_or(Fault::IllegalAddress))
 }

@@ -14,19 +14,20 @@ mod scratch;
 mod shared;
 mod synchronization;
 
+pub use crate::fault_of;
 pub use interface::{
     Addresses, Features, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice, Spills,
-    fault_of,
 };
 
 use crate::Unsupported;
-use crate::emitter::{Emitter, Environment};
+use crate::emitter::{Emitter, Environment, Style};
 use crate::folding::Foldings;
+use crate::threads;
 use crate::writer::{F64, Shape, Writer};
 use rspirv::dr::Operand;
 use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, MemoryModel,
-    Word,
+    AddressingModel, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
+    MemoryModel, Word,
 };
 use rustc_hash::FxHashMap;
 use std::ffi::CStr;
@@ -46,15 +47,22 @@ pub fn generate(
     features: &Features,
     layout: Layout,
 ) -> Result<Shader, Unsupported> {
-    let mut code = Emitter::new(function);
+    let style = Style {
+        unroll_hints: features.unroll_hints,
+        breaks: true,
+        undefined_values: true,
+        doubles_as_integers: false,
+    };
+    let mut code = Emitter::new(Writer::new(), function, style);
     let mut generator = Generator::new(&mut code.out, function, features, layout);
     generator.begin_checks(&mut code.out);
     code.statements(&mut generator, &function.body)?;
     generator.end_checks(&mut code.out);
     generator.alias_shared_views(&mut code.out);
     let entry = generator.declare_entry_point(&mut code.out);
+    code.out.end_function(entry, FunctionControl::NONE, None);
     Ok(Shader {
-        words: code.out.finish(entry),
+        words: code.out.finish(),
         interface: Interface {
             scratch_per_block: generator.slot_size(),
             listens: synchronization::listens(function),
@@ -71,7 +79,7 @@ struct Generator<'a> {
     layout: Layout,
     interface: Interface,
     glsl: Word,
-    builtins: FxHashMap<BuiltIn, Word>,
+    builtins: threads::BuiltIns,
     push_constants: Option<Word>,
     /// The block type around each shape in global memory, by whether it is read-only.
     global_blocks: FxHashMap<(Shape, bool), Word>,
@@ -104,7 +112,7 @@ impl<'a> Generator<'a> {
             layout,
             interface: Interface::default(),
             glsl: out.module.ext_inst_import("GLSL.std.450"),
-            builtins: FxHashMap::default(),
+            builtins: threads::BuiltIns::default(),
             push_constants: None,
             global_blocks: FxHashMap::default(),
             shared_views: Vec::new(),
@@ -145,8 +153,8 @@ impl Environment for Generator<'_> {
             Op::Fma => Some(self.fma(code, &instruction.args)),
             Op::FlushedFma => Some(self.flushed_fma(code, &instruction.args)),
             Op::Special(special) => Some(self.special(out, special)?),
-            Op::Ballot => Some(synchronization::ballot(out, args[0])),
-            Op::Shuffle => Some(synchronization::shuffle(out, args[0], args[1])),
+            Op::Ballot => Some(threads::ballot(out, args[0])),
+            Op::Shuffle => Some(threads::shuffle(out, args[0], args[1])),
             Op::Fence(scope) => {
                 synchronization::fence(out, scope);
                 None
@@ -191,10 +199,6 @@ impl Environment for Generator<'_> {
             }
             _ => None,
         }
-    }
-
-    fn takes_unroll_hints(&self) -> bool {
-        self.features.unroll_hints
     }
 
     fn keep_exact(&mut self, out: &mut Writer, result: Word) {

@@ -1,7 +1,7 @@
 //! Fences, barriers and subgroup operations.
 
 use super::Features;
-use crate::writer::{U32, Writer, ids};
+use crate::writer::{Writer, ids};
 use rspirv::spirv::{Capability, MemorySemantics, Op, Scope, Word};
 use zluda_ptx::ir::{self, Atomic, Function, Instruction, Sharing, Space, Statement};
 
@@ -43,19 +43,6 @@ fn barrier(out: &mut Writer, features: &Features, scope: Scope) {
     );
     let (scope, semantics) = (out.u32(scope as u32), out.u32(semantics.bits()));
     out.effect(Op::ControlBarrier, ids(&[scope, scope, semantics]));
-}
-
-pub fn ballot(out: &mut Writer, predicate: Word) -> Word {
-    out.require(Capability::GroupNonUniformBallot);
-    let scope = out.u32(Scope::Subgroup as u32);
-    let words = out.op(Op::GroupNonUniformBallot, U32.times(4), &[scope, predicate]);
-    out.extract(U32, words, 0)
-}
-
-pub fn shuffle(out: &mut Writer, value: Word, lane: Word) -> Word {
-    out.require(Capability::GroupNonUniformShuffle);
-    let scope = out.u32(Scope::Subgroup as u32);
-    out.op(Op::GroupNonUniformShuffle, U32, &[scope, value, lane])
 }
 
 /// Whether a loop reads global memory in one of the ways that programs wait for the host.

@@ -1,25 +1,9 @@
-//! Checks generated modules with `spirv-val`, in forms that the test device may never ask for.
+//! Checks shaders with `spirv-val`, in forms that the test device may never ask for.
 
 mod kernels;
+mod validator;
 
-use std::io::Write;
-use std::process::{Command, Stdio};
 use zluda_spirv::shader::{Features, Interface, Layout, Spills, generate};
-
-/// What no two runs agree on, so only validation covers it.
-const UNREPEATABLE: &str = "
-    ticks:i64 = cycles
-    time:i64 = nanoseconds
-    p:f32 = bitcast a
-    q:f32 = approx_rcp p
-    q:f32 = approx_rsqrt p
-    q:f32 = approx_sqrt p
-    q:f32 = approx_exp2 p
-    q:f32 = approx_log2 p
-    q:f32 = approx_sin p
-    q:f32 = approx_cos p
-    trap.assert
-";
 
 fn least() -> Features {
     Features {
@@ -68,27 +52,16 @@ const SPILLED: Layout = Layout {
     ..PLAIN
 };
 
-fn is_valid(words: &[u32]) -> bool {
-    let mut validator = Command::new("spirv-val")
-        .args(["--target-env", "vulkan1.3", "-"])
-        .stdin(Stdio::piped())
-        .spawn()
-        .expect("spirv-val is on PATH, as it is under `tests/rigs/run vulkan`");
-    let bytes = bytemuck::cast_slice(words);
-    validator.stdin.take().unwrap().write_all(bytes).unwrap();
-    validator.wait().unwrap().success()
-}
-
 #[test]
 fn modules_are_valid() {
-    for (name, body) in kernels::ALL
-        .into_iter()
-        .chain([("unrepeatable", UNREPEATABLE)])
-    {
+    for (name, body) in validator::bodies() {
         for features in [least(), most()] {
             for layout in [PLAIN, SPILLED] {
                 let shader = generate(&kernels::parse(body), &features, layout).unwrap();
-                assert!(is_valid(&shader.words), "{name}, {layout:?}, {features:?}");
+                assert!(
+                    validator::accepts(&shader.words, "vulkan1.3"),
+                    "{name}, {layout:?}, {features:?}"
+                );
             }
         }
     }
@@ -129,6 +102,6 @@ fn a_missing_clock_is_refused() {
         clock_nanoseconds: None,
         ..least()
     };
-    let refusal = generate(&kernels::parse(UNREPEATABLE), &features, PLAIN);
+    let refusal = generate(&kernels::parse(validator::UNREPEATABLE), &features, PLAIN);
     assert!(refusal.err().unwrap().to_string().contains("clock"));
 }
