@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times CUDA kernels on this project's driver beside a peer, and checks their results.
 
-The peer is Intel's OpenCL runtime for the cpu backend, and NVIDIA's driver for the vulkan backend.
+The peer is Intel's OpenCL runtime for the cpu backend and for the ze backend on its rig,
+and NVIDIA's driver for the vulkan backend.
 The two take turns, and each one's best time counts. A ratio above 1 means that ours is faster.
 """
 
@@ -94,12 +95,14 @@ def run_workload(workers: list[Worker], name: str, rounds: int) -> Result:
 
 def make_workers(args: argparse.Namespace) -> list[Worker]:
     """Ours, then the peer."""
-    size = args.size or ("medium" if args.backend == "cpu" else "large")
+    size = args.size or ("large" if args.backend == "vulkan" else "medium")
     cuda = args.workers / "cuda"
-    ours = Worker(cuda, size, {"LD_PRELOAD": str(args.library), "ZLUDA_BACKEND": args.backend})
+    # The ze rig would otherwise log every call.
+    settings = {"LD_PRELOAD": str(args.library), "ZLUDA_BACKEND": args.backend, "ZEL_ENABLE_LOADER_LOGGING": "0"}
+    ours = Worker(cuda, size, settings)
     if args.no_peer:
         return [ours]
-    if args.backend == "cpu":
+    if args.backend != "vulkan":
         return [ours, Worker(args.workers / "opencl", size, {"OCL_ICD_VENDORS": str(args.workers / "vendors")})]
     return [ours, Worker(cuda, size, {"LD_PRELOAD": ""})]
 
@@ -149,9 +152,9 @@ def main() -> None:
     here = Path(__file__).resolve().parent
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filters", nargs="*", type=str.lower, help="parts of workloads' names or kinds (default: all)")
-    parser.add_argument("--backend", type=str.lower, choices=["cpu", "vulkan"], default="cpu")
+    parser.add_argument("--backend", type=str.lower, choices=["cpu", "vulkan", "ze"], default="cpu")
     parser.add_argument(
-        "--size", type=str.lower, choices=["small", "medium", "large"], help="default: medium for cpu, large for vulkan"
+        "--size", type=str.lower, choices=["small", "medium", "large"], help="default: large for vulkan, else medium"
     )
     parser.add_argument("--rounds", type=int, default=5, help="turns that each driver takes (default: 5)")
     parser.add_argument("--no-peer", action="store_true", help="run ours alone")

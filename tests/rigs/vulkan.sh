@@ -9,25 +9,5 @@ export VK_LAYER_DEBUG_ACTION=VK_DBG_LAYER_ACTION_IGNORE
 prepend LD_LIBRARY_PATH "$vulkan/runtime"
 export PATH=$PATH:$vulkan/bin
 
-launch() {
-    local command status
-    VALIDATION_REPORT=$(mktemp)
-    export VALIDATION_REPORT
-    trap 'rm -f "$VALIDATION_REPORT"' EXIT
-
-    # In the background, so that a signal sent to the rig can be passed on at once.
-    (trap - INT QUIT && exec_with_library "$@") <&0 &
-    command=$!
-    trap 'kill "$command" 2>/dev/null || true' HUP INT TERM
-    until
-        status=0
-        wait "$command" || status=$?
-        ! kill -0 "$command" 2>/dev/null
-    do :; done
-
-    if [[ -s $VALIDATION_REPORT ]]; then
-        echo "vulkan rig: the validation layer reported $(wc -l <"$VALIDATION_REPORT") message(s)" >&2
-        exit $((status ? status : 1))
-    fi
-    exit "$status"
-}
+# shellcheck source=/dev/null
+source "$rigs/validated"
