@@ -2,16 +2,32 @@
 //!
 //! The options that tune NVIDIA's assembler change no result, and are ignored.
 
-use crate::abi::{Array, FromC, Text};
+use crate::abi::{Array, FromC, Out, Text};
 use cuda_types::{CUjit_option as Key, c_char, c_int, c_uint, c_void};
-use std::{ffi::OsStr, fs::File, io::Read, os::unix::ffi::OsStrExt, time::Instant};
+use std::{
+    ffi::OsStr,
+    fs::File,
+    io::Read,
+    os::unix::ffi::OsStrExt,
+    time::{Duration, Instant},
+};
 use zluda_core::{Error, Result, module::Code, unsupported, valid};
 use zluda_image::Image;
 
-#[derive(Default)]
-pub struct Options<'a> {
-    keys: &'a [Key],
-    values: &'a mut [*mut c_void],
+/// Where the program wants its outputs, as addresses. It keeps them valid while it uses the options.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    errors: Option<Log>,
+    information: Option<Log>,
+    time: usize,
+}
+
+/// The size goes in as the buffer's capacity, and comes out as the text's length, if less.
+#[derive(Clone, Copy)]
+struct Log {
+    buffer: usize,
+    capacity: c_int,
+    size: usize,
 }
 
 pub enum Source {
@@ -25,24 +41,28 @@ impl Source {
     }
 
     pub fn file(path: Text) -> Result<Self> {
-        let file = File::open(OsStr::from_bytes(path.get()?.to_bytes()))
-            .map_err(|_| Error::FILE_NOT_FOUND)?;
-        let mut bytes = Vec::new();
-        let mut limited = file.take(zluda_image::MAX_SIZE as u64 + 1);
-        limited
-            .read_to_end(&mut bytes)
-            .map_err(|_| Error::INVALID_IMAGE)?;
-        Ok(Self::File(bytes))
+        read_file(path).map(Self::File)
     }
 }
 
-impl<'a> Options<'a> {
+pub fn read_file(path: Text) -> Result<Vec<u8>> {
+    let file =
+        File::open(OsStr::from_bytes(path.get()?.to_bytes())).map_err(|_| Error::FILE_NOT_FOUND)?;
+    let mut bytes = Vec::new();
+    let mut limited = file.take(zluda_image::MAX_SIZE as u64 + 1);
+    limited
+        .read_to_end(&mut bytes)
+        .map_err(|_| Error::INVALID_IMAGE)?;
+    Ok(bytes)
+}
+
+impl Options {
     /// # Safety
     /// Both arrays have `count` elements, and each log buffer has the size that is stated for it.
     pub unsafe fn new(
         count: c_uint,
-        keys: &'a mut Array<Key>,
-        values: &'a mut Array<*mut c_void>,
+        keys: &mut Array<Key>,
+        values: &mut Array<*mut c_void>,
     ) -> Result<Self> {
         // SAFETY: by the caller's promise.
         let (keys, values) = unsafe {
@@ -52,19 +72,30 @@ impl<'a> Options<'a> {
             )
         };
         valid(keys.iter().all(|key| key.0 < Key::NUM_OPTIONS.0))?;
-        let mut options = Self { keys, values };
-        if options
-            .value(Key::GLOBAL_SYMBOL_COUNT)
-            .is_some_and(|count| *count as c_uint != 0)
-        {
+        let index = |key| keys.iter().rposition(|&other| other == key);
+        let slots = values.as_mut_ptr() as usize;
+        let slot = |key| index(key).map(|index| slots + index * size_of::<usize>());
+        let value = |key| index(key).map(|index| values[index] as usize);
+        if value(Key::GLOBAL_SYMBOL_COUNT).is_some_and(|count| count as c_uint != 0) {
             return Err(unsupported("binding a module's symbols to host addresses"));
         }
-        Ok(options)
+        let log = |buffer, size| {
+            Some(Log {
+                buffer: value(buffer)?,
+                capacity: (value(size)? as c_uint).try_into().unwrap_or(c_int::MAX),
+                size: slot(size)?,
+            })
+        };
+        Ok(Self {
+            errors: log(Key::ERROR_LOG_BUFFER, Key::ERROR_LOG_BUFFER_SIZE_BYTES),
+            information: log(Key::INFO_LOG_BUFFER, Key::INFO_LOG_BUFFER_SIZE_BYTES),
+            time: slot(Key::WALL_TIME).unwrap_or(0),
+        })
     }
 
     /// # Safety
     /// A source in memory is a whole image.
-    pub unsafe fn load(mut self, source: Source) -> Result<Code> {
+    pub unsafe fn load(self, source: Source) -> Result<Code> {
         let start = Instant::now();
         let image = match &source {
             // SAFETY: by the caller's promise.
@@ -74,32 +105,33 @@ impl<'a> Options<'a> {
         let code = image
             .map_err(Into::into)
             .and_then(|image| Code::new(&image));
-        let errors = code.as_ref().err().map_or("", |error| &error.log);
-        self.write_log(
-            Key::ERROR_LOG_BUFFER,
-            Key::ERROR_LOG_BUFFER_SIZE_BYTES,
-            errors,
+        self.report(
+            code.as_ref().err().map_or("", |error| &error.log),
+            start.elapsed(),
         );
-        self.write_log(Key::INFO_LOG_BUFFER, Key::INFO_LOG_BUFFER_SIZE_BYTES, "");
-        if let Some(time) = self.value(Key::WALL_TIME) {
-            *time = (start.elapsed().as_secs_f32() * 1e3).to_bits() as usize as _;
-        }
         code.map_err(|error| error.code)
     }
 
-    fn value(&mut self, key: Key) -> Option<&mut *mut c_void> {
-        Some(&mut self.values[self.keys.iter().rposition(|&other| other == key)?])
+    pub fn report(self, errors: &str, time: Duration) {
+        self.errors.inspect(|log| log.write(errors));
+        self.information.inspect(|log| log.write(""));
+        answer(self.time, (time.as_secs_f32() * 1e3).to_bits() as usize);
     }
+}
 
-    /// The size goes in as the buffer's capacity, and comes out as the text's length, if less.
-    fn write_log(&mut self, buffer: Key, size: Key, text: &str) {
-        let Some(&mut buffer) = self.value(buffer) else {
-            return;
-        };
-        let Some(size) = self.value(size) else { return };
-        let capacity = c_int::try_from(*size as c_uint).unwrap_or(c_int::MAX);
-        // SAFETY: by the promise made to `new`.
-        let length = unsafe { Array::from_c(buffer.cast::<c_char>()).write_text(capacity, text) };
-        *size = length.map_or(0, |_| text.len().min(capacity as usize)) as _;
+impl Log {
+    fn write(self, text: &str) {
+        // SAFETY: by the promise made to `Options::new`.
+        let written =
+            unsafe { Array::from_c(self.buffer as *mut c_char).write_text(self.capacity, text) };
+        answer(
+            self.size,
+            written.map_or(0, |_| text.len().min(self.capacity as usize)),
+        );
     }
+}
+
+fn answer(slot: usize, value: usize) {
+    // SAFETY: the slot is null, or in the array that was given to `Options::new`.
+    unsafe { Out::from_c(slot as *mut usize) }.set_if_wanted(value);
 }

@@ -30,6 +30,7 @@ pub unsafe fn cuLaunchKernel(
         grid: [grid_x, grid_y, grid_z],
         block: [block_x, block_y, block_z],
         dynamic_shared_size,
+        cooperative: false,
     };
     // SAFETY: the program passes the arguments that its kernel takes.
     unsafe {
@@ -43,6 +44,30 @@ pub unsafe fn cuLaunchKernel(
     }
 }
 
+pub unsafe fn cuLaunchCooperativeKernel(
+    default: DefaultStream,
+    function: Handle,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    dynamic_shared_size: c_uint,
+    stream: Handle,
+    params: *mut *mut c_void,
+) -> Result {
+    let stream = Stream::find(default, stream)?;
+    let shape = Shape {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        dynamic_shared_size,
+        cooperative: true,
+    };
+    // SAFETY: the program passes the arguments that its kernel takes.
+    unsafe { launch_on(&stream, function, shape, params, std::ptr::null_mut()) }
+}
+
 pub unsafe fn cuLaunchKernelEx(
     default: DefaultStream,
     config: In<CUlaunchConfig>,
@@ -52,10 +77,11 @@ pub unsafe fn cuLaunchKernelEx(
 ) -> Result {
     let config = config.get()?;
     let stream = Stream::find(default, Handle(config.hStream.addr()))?;
-    let shape = Shape {
+    let mut shape = Shape {
         grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
         block: [config.blockDimX, config.blockDimY, config.blockDimZ],
         dynamic_shared_size: config.sharedMemBytes,
+        cooperative: false,
     };
     // SAFETY: the program states the array's length, and passes its kernel's arguments.
     unsafe {
@@ -64,6 +90,9 @@ pub unsafe fn cuLaunchKernelEx(
         for attribute in &*attributes {
             if let Some(event) = read_attribute(attribute)? {
                 event.check_recordable(&stream.context)?;
+            }
+            if attribute.id == CUlaunchAttributeID::COOPERATIVE {
+                shape.cooperative = attribute.value.cooperative != 0;
             }
         }
         launch_on(&stream, function, shape, params, extra)?;
@@ -91,6 +120,7 @@ unsafe fn read_attribute(attribute: &CUlaunchAttribute) -> Result<Option<Arc<Eve
     unsafe {
         match attribute.id {
             Id::IGNORE
+            | Id::COOPERATIVE
             | Id::ACCESS_POLICY_WINDOW
             | Id::CLUSTER_SCHEDULING_POLICY_PREFERENCE
             | Id::PROGRAMMATIC_STREAM_SERIALIZATION
@@ -105,7 +135,6 @@ unsafe fn read_attribute(attribute: &CUlaunchAttribute) -> Result<Option<Arc<Eve
             }
             Id::PROGRAMMATIC_EVENT => event(value.programmaticEvent.event),
             Id::LAUNCH_COMPLETION_EVENT => event(value.launchCompletionEvent.event),
-            Id::COOPERATIVE => refuse_if(value.cooperative != 0, "a cooperative launch"),
             Id::CLUSTER_DIMENSION => {
                 let size = value.clusterDim;
                 refuse_if(size.x.max(size.y).max(size.z) > 1, "a thread block cluster")

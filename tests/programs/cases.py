@@ -52,6 +52,13 @@ def with_includes(source: Path) -> set[Path]:
     return set(found)
 
 
+def nvcc(version: str, *arguments: str | Path) -> None:
+    environment = os.environ | {"NVCC_VERSION": version}
+    run = subprocess.run([ROOT / "tools/nvcc", *arguments], cwd=HERE, env=environment, capture_output=True, text=True)
+    if run.returncode:
+        raise CompileError(run.stdout + run.stderr)
+
+
 @dataclass(frozen=True)
 class Case:
     source: Path
@@ -72,15 +79,12 @@ class Case:
         executable = folder / f"{self.name}.{key}"
         if not executable.exists():
             partial = folder / f"partial.{os.getpid()}.{self.name}"
-            nvcc = subprocess.run(
-                [ROOT / "tools/nvcc", *arguments, "-o", partial],
-                cwd=HERE,
-                env=os.environ | {"NVCC_VERSION": version},
-                capture_output=True,
-                text=True,
-            )
-            if nvcc.returncode:
-                raise CompileError(nvcc.stdout + nvcc.stderr)
+            library = folder / f"{partial.name}.a"
+            if library_flags := directive(self.source, "library").split():
+                nvcc(version, *arguments, *library_flags, "-lib", "-o", library)
+                arguments += [str(library), f'-DLIBRARY_FILE="{library}"']
+            nvcc(version, *arguments, "-o", partial)
+            library.unlink(missing_ok=True)
             for outdated in folder.glob(f"{self.name}.*"):
                 outdated.unlink(missing_ok=True)
             partial.rename(executable)

@@ -56,6 +56,7 @@ pub(crate) enum Kind {
     Function,
     Library,
     Kernel,
+    Linker,
 }
 
 struct Slot<T> {

@@ -7,7 +7,7 @@ use crate::{
     driver, ensure,
     module::Function,
     stream::Stream,
-    thread, valid,
+    thread, unsupported, valid,
 };
 use zluda_hal::{Command, Launch};
 use zluda_ptx::{Hidden, Signature};
@@ -17,6 +17,8 @@ pub struct Shape {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_size: u32,
+    /// All blocks run at once, and may meet at the grid's barrier.
+    pub cooperative: bool,
 }
 
 pub enum Arguments<'a> {
@@ -43,6 +45,13 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
                 Hidden::Managed => function.module.segments.managed,
                 Hidden::DynamicSharedSize => shape.dynamic_shared_size.into(),
                 Hidden::Messages => stream.context.messages_address()?,
+                Hidden::Heap => stream.context.heap()?.0,
+                Hidden::HeapSize => stream.context.heap()?.1,
+                Hidden::GridWorkspace if shape.cooperative => {
+                    stream.context.grid_workspace(stream)?
+                }
+                Hidden::GridWorkspace => 0,
+                Hidden::GridId => crate::unique_id(),
             };
             params[offset as usize..][..size_of::<u64>()].copy_from_slice(&value.to_le_bytes());
         }
@@ -57,7 +66,7 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
             block,
             dynamic_shared_size,
             params: &params,
-            cooperative: false,
+            cooperative: shape.cooperative && lowered.blocks_may_wait(),
         }))
     });
     thread::with(|thread| thread.scratch = params);
@@ -87,7 +96,24 @@ fn check_shape(function: &Function, shape: Shape) -> Result<[u32; 3]> {
     if shape.dynamic_shared_size > 0 {
         valid(shape.dynamic_shared_size <= function.max_dynamic_shared_memory()?)?;
     }
+    if shape.cooperative {
+        check_residence(function, Shape { block, ..shape })?;
+    }
     Ok(block)
+}
+
+fn check_residence(function: &Function, shape: Shape) -> Result {
+    let info = &function.module.context.device.info;
+    if !info.cooperative_launch {
+        return Err(unsupported("a cooperative launch on this device"));
+    }
+    let threads: u32 = shape.block.iter().product();
+    let each = function.active_blocks(threads as i32, shape.dynamic_shared_size as usize)?;
+    let blocks: u64 = shape.grid.into_iter().map(u64::from).product();
+    ensure(
+        blocks <= u64::from(each * info.multiprocessors),
+        Error::COOPERATIVE_LAUNCH_TOO_LARGE,
+    )
 }
 
 fn pack(params: &mut [u8], signature: &Signature, arguments: Arguments) -> Result {

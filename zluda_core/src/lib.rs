@@ -2,9 +2,9 @@
 //!
 //! Every rule and error code is here, so all backends give one answer.
 //!
-//! Locks nest in this order: primary context, library, context cell, event, context barriers,
-//! legacy order, timelines, staging, address map, heap, handle slot. Only the first two are ever
-//! held while waiting for a queue.
+//! Locks nest in this order: primary context, library, limits, context cell, event, context
+//! barriers, legacy order, timelines, staging, address map, heap, handle slot. Only the first three
+//! are ever held while waiting for a queue.
 
 pub mod context;
 pub mod device;

@@ -18,6 +18,10 @@ pub struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub nanoseconds: extern "C" fn() -> u64,
+    /// While this is set, a block calls `attend` before it looks at what other blocks have done.
+    pub alert: AtomicBool,
+    /// Lets other blocks have the core, and says whether to give up.
+    pub attend: extern "C" fn(&Geometry) -> u32,
     /// Set after a fault, so that blocks which wait for the faulted one give up.
     pub abandoned: AtomicBool,
 }

@@ -3,16 +3,17 @@
 use crate::{
     Error, Result,
     bytes::{field, range, rest},
+    linked,
 };
 
 pub const MAGIC: [u8; 4] = *b"\x7fELF";
 pub const HEADER_SIZE: usize = 64;
 
-const CLASS_64: usize = 2;
-const MACHINE_CUDA: usize = 190;
-const SECTION_HEADER_SIZE: usize = 64;
-const PROGRAM_BITS: usize = 1;
-const STRING_TABLE: usize = 3;
+pub const CLASS_64: usize = 2;
+pub const MACHINE_CUDA: usize = 190;
+pub const SECTION_HEADER_SIZE: usize = 64;
+pub const PROGRAM_BITS: usize = 1;
+pub const STRING_TABLE: usize = 3;
 /// A linked cubin has one such section for each unit, with a number appended.
 const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
 
@@ -23,11 +24,15 @@ struct Section {
     size: usize,
 }
 
-/// Where the section headers lie: their offset and length.
-pub fn section_table(header: &[u8]) -> Result<(usize, usize)> {
+pub fn check_header(header: &[u8]) -> Result<()> {
     if field::<1>(header, 4)? != CLASS_64 || field::<2>(header, 18)? != MACHINE_CUDA {
         return Err(Error::Malformed("it is an ELF file but not a cubin"));
     }
+    Ok(())
+}
+
+/// Where the section headers lie: their offset and length.
+pub fn section_table(header: &[u8]) -> Result<(usize, usize)> {
     Ok((
         field::<8>(header, 40)?,
         field::<2>(header, 60)? * SECTION_HEADER_SIZE,
@@ -59,24 +64,29 @@ pub fn extent(start: &[u8]) -> Result<usize> {
         .fold(start.len(), usize::max))
 }
 
-/// The PTX of each unit, which the file holds with a NUL in place of each newline.
-pub fn embedded_ptx(elf: &[u8]) -> Result<Vec<String>> {
+/// The name and contents of each section of code or data. A name runs on past its NUL.
+pub fn contents(elf: &[u8]) -> Result<Vec<(&[u8], &[u8])>> {
     let sections = sections(elf)?;
     let names = sections
         .get(field::<2>(elf, 62)?)
-        .ok_or(Error::Malformed("the cubin has no section names"))?;
+        .ok_or(Error::Malformed("the ELF file has no section names"))?;
     let names = range(elf, names.offset, names.size)?;
+    let filled = sections.iter().filter(|it| it.kind == PROGRAM_BITS);
+    filled
+        .map(|it| Ok((rest(names, it.name)?, range(elf, it.offset, it.size)?)))
+        .collect()
+}
+
+/// The PTX of each unit. NVIDIA's tools write it with a NUL in place of each newline.
+pub fn embedded_ptx(elf: &[u8]) -> Result<Vec<String>> {
+    check_header(elf)?;
     let mut units = Vec::new();
     let mut unclaimed = elf.len();
-    for section in sections
-        .iter()
-        .filter(|section| section.kind == PROGRAM_BITS)
-    {
-        if rest(names, section.name)?.starts_with(PTX_SECTION) {
+    for (name, lines) in contents(elf)? {
+        if name.starts_with(PTX_SECTION) || linked::holds_unit(name)? {
             unclaimed = unclaimed
-                .checked_sub(section.size)
+                .checked_sub(lines.len())
                 .ok_or(Error::Malformed("the cubin's sections overlap"))?;
-            let lines = range(elf, section.offset, section.size)?;
             units.push(crate::text(lines).replace('\0', "\n"));
         }
     }

@@ -1,11 +1,16 @@
-//! Finds the PTX in what a program hands to the driver: text, fatbins and cubins.
+//! Finds the PTX in what a program hands to the driver: text, fatbins, cubins, and the
+//! host's objects and libraries.
 
 mod bytes;
 mod cubin;
 mod fatbin;
+mod host_files;
+mod linked;
 mod pointer;
 #[cfg(test)]
 mod tests;
+
+pub use linked::linked_image;
 
 /// The most bytes that an image may have, and the most PTX that it may unpack to.
 pub const MAX_SIZE: usize = 1 << 30;
@@ -21,6 +26,8 @@ pub enum Error {
          rebuild it with `nvcc -arch=sm_80`, or add `-gencode arch=compute_80,code=compute_80`"
     )]
     NoPtx,
+    #[error("the module image was linked by a later version of this library; link it again")]
+    LaterFormat,
 }
 
 type Result<T> = std::result::Result<T, Error>;

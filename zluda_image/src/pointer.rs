@@ -30,7 +30,9 @@ impl<'a> Image<'a> {
             } else if starts_with(fatbin::MAGIC) {
                 Self::new(whole_fatbin(start)?)
             } else if starts_with(cubin::MAGIC) {
-                let (offset, length) = cubin::section_table(prefix(start, cubin::HEADER_SIZE)?)?;
+                let header = prefix(start, cubin::HEADER_SIZE)?;
+                cubin::check_header(header)?;
+                let (offset, length) = cubin::section_table(header)?;
                 let headers = prefix(start, offset.saturating_add(length))?;
                 Self::new(prefix(start, cubin::extent(headers)?)?)
             } else {

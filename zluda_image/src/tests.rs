@@ -143,3 +143,37 @@ fn truncation_is_an_error_and_no_damaged_byte_panics() {
         }
     }
 }
+
+#[test]
+fn a_linked_image_yields_its_units() {
+    let units = ["a\nb".to_owned(), "c".to_owned()];
+    let image = crate::linked_image(&units).unwrap();
+    assert_eq!(by_pointer(&image).unwrap(), [units]);
+}
+
+#[test]
+fn a_library_yields_the_fatbins_of_its_objects_however_it_is_damaged() {
+    let fatbins = [b"a", b"b"].map(|text| fatbin(&[entry(1, 80, 0, text)]));
+    let mut object = cubin(&[("__nv_relfatbin", "")]);
+    let contents = fatbins.join(&[0; 8][..]);
+    object[18] = 62;
+    put(&mut object, 2 * 64 + 32, &contents.len().to_le_bytes());
+    object.extend(contents);
+    let mut library = b"!<arch>\n".to_vec();
+    for member in [&b"odd"[..], &object] {
+        library.extend(format!("{:48}{:<10}`\n", "name", member.len()).bytes());
+        library.extend(member);
+        library.resize(library.len().next_multiple_of(2), b'\n');
+    }
+    let images = Image::in_library(&library).unwrap().into_iter();
+    let units: Vec<_> = images
+        .flat_map(|image| choices(Ok(image)).unwrap())
+        .collect();
+    assert_eq!(units, [["a"], ["b"]]);
+    for at in 0..library.len() {
+        let _ = Image::in_library(&library[..at]);
+        let mut damaged = library.clone();
+        damaged[at] ^= 0xff;
+        let _ = Image::in_library(&damaged);
+    }
+}

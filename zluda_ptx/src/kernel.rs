@@ -1,6 +1,11 @@
 //! A lowered kernel, before a target is known.
 
-use crate::{Target, ir::Function, passes};
+use crate::{
+    Target,
+    ir::{dataflow::*, *},
+    passes,
+};
+use rustc_hash::FxHashSet;
 
 #[derive(Debug)]
 pub struct Kernel {
@@ -19,6 +24,32 @@ impl Kernel {
     pub fn specialize(&self, target: &Target) -> Function {
         passes::specialize(&self.function, target)
     }
+
+    /// Whether a block might wait for another, because a loop looks at what others do to global
+    /// memory. Call it on the compiler's stack.
+    pub fn blocks_may_wait(&self) -> bool {
+        let body = &self.function.body;
+        let used: FxHashSet<_> = flows(body).iter().flat_map(Flow::sources).collect();
+        let observes = |Instruction { op, results, .. }: &Instruction| match *op {
+            Op::Load(access) => {
+                access.space == Space::Global && matches!(access.sharing, Sharing::Volatile(_))
+            }
+            Op::Atomic(_, space, _) => space == Space::Global && used.contains(&results[0]),
+            _ => false,
+        };
+        body.iter()
+            .any(|statement| repeats(statement, false, &observes))
+    }
+}
+
+fn repeats(statement: &Statement, in_loop: bool, test: &impl Fn(&Instruction) -> bool) -> bool {
+    let in_loop = in_loop || matches!(statement, Statement::Loop(_));
+    match statement {
+        Statement::Instruction(instruction) => in_loop && test(instruction),
+        _ => statement
+            .children()
+            .any(|child| repeats(child, in_loop, test)),
+    }
 }
 
 /// A value that compiled code needs but must not contain.
@@ -31,4 +62,24 @@ pub enum Hidden {
     DynamicSharedSize,
     /// The address of the host memory that receives `printf` and `assert` messages.
     Messages,
+    /// The address of the memory for `malloc`: zeros of [`Hidden::heap_index_size`], then the heap.
+    Heap,
+    /// A multiple of 64 KiB, up to [`Hidden::MAX_HEAP_SIZE`].
+    HeapSize,
+    /// The address of [`Hidden::GRID_WORKSPACE_SIZE`] zeros for the grid's barrier, or 0 unless the
+    /// launch is cooperative.
+    GridWorkspace,
+    /// A number that no other launch has.
+    GridId,
+}
+
+impl Hidden {
+    pub const GRID_WORKSPACE_SIZE: u64 = 8;
+    /// `module/heap.ptx` counts granules in 32 bits.
+    pub const MAX_HEAP_SIZE: u64 = (1 << 36) - (1 << 16);
+
+    /// The size of the counters and the bitmap that `module/heap.ptx` describes.
+    pub fn heap_index_size(heap_size: u64) -> u64 {
+        64 + heap_size / 128
+    }
 }

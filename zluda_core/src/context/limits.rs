@@ -10,7 +10,7 @@ const MAX_STACK_SIZE: usize = 512 << 10;
 
 pub(super) struct Limits {
     printf_buffer: usize,
-    heap: usize,
+    pub heap: usize,
     pending_launches: usize,
     l2_fetch_granularity: usize,
 }
@@ -59,7 +59,10 @@ impl Context {
                 self.stack_size.store(rounded(0, 16)? as u32, Relaxed);
             }
             CUlimit::PRINTF_FIFO_SIZE => limits.printf_buffer = rounded(512 << 10, 256)?,
-            CUlimit::MALLOC_HEAP_SIZE => limits.heap = rounded(4 << 20, 64 << 10)?,
+            CUlimit::MALLOC_HEAP_SIZE => {
+                valid(self.workspaces.heap.get().is_none())?;
+                limits.heap = rounded(4 << 20, 64 << 10)?;
+            }
             CUlimit::DEV_RUNTIME_PENDING_LAUNCH_COUNT => limits.pending_launches = rounded(32, 1)?,
             CUlimit::MAX_L2_FETCH_GRANULARITY => {
                 valid(value <= 128)?;

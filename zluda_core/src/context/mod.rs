@@ -5,6 +5,7 @@ mod cell;
 mod limits;
 mod messages;
 mod primary;
+mod workspaces;
 
 pub use attachments::Attachments;
 pub use cell::ContextCell;
@@ -27,6 +28,7 @@ use std::sync::{
     Arc,
     atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
 };
+use workspaces::Workspaces;
 use zluda_hal::{Point, Queue};
 
 /// A context from its creation, or a primary context's activation, to its destruction or reset.
@@ -39,6 +41,7 @@ pub struct Context {
     /// What `cuCtxWaitEvent` has told all later work to wait for.
     barriers: Mutex<Vec<Point>>,
     messages: Messages,
+    workspaces: Workspaces,
     limits: Mutex<Limits>,
     /// Apart from the other limits, because every launch reads it.
     stack_size: AtomicU32,
@@ -174,6 +177,7 @@ impl Context {
             legacy_order,
             barriers: Mutex::default(),
             messages: Messages::default(),
+            workspaces: Workspaces::default(),
             limits: Mutex::default(),
             stack_size: DEFAULT_STACK_SIZE.into(),
             cache_config: Mutex::new(CUfunc_cache::NONE),

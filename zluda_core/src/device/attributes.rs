@@ -81,6 +81,7 @@ impl Device {
             | A::CONCURRENT_MANAGED_ACCESS
             | A::MEM_SYNC_DOMAIN_COUNT
             | A::LOCALITY_DOMAIN_COUNT => 1,
+            A::COOPERATIVE_LAUNCH => info.cooperative_launch.into(),
             A::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => info.host_addressable.into(),
 
             // The rest describe features that are absent, such as textures and memory pools.

@@ -19,7 +19,7 @@ use zluda_ptx::{ErrorKind, Kernel, Signature};
 
 /// NVIDIA's driver refuses bad PTX when it is loaded. So do we, up to a size at which lowering
 /// every kernel would be felt; beyond it, the error comes when the kernel is looked up.
-const LARGEST_CHECKED_TEXT: usize = 64 << 10;
+pub(super) const LARGEST_CHECKED_TEXT: usize = 64 << 10;
 
 /// Why a module cannot be loaded, with the text for the JIT log.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ pub struct LoadError {
 }
 
 impl LoadError {
-    fn reported(code: Error, cause: impl Display) -> Self {
+    pub(super) fn reported(code: Error, cause: impl Display) -> Self {
         report(&cause);
         Self {
             code,
@@ -42,7 +42,7 @@ impl From<zluda_image::Error> for LoadError {
     fn from(error: zluda_image::Error) -> Self {
         let code = match error {
             zluda_image::Error::NoPtx => Error::NO_BINARY_FOR_GPU,
-            zluda_image::Error::Malformed(_) | zluda_image::Error::TooLarge => Error::INVALID_IMAGE,
+            _ => Error::INVALID_IMAGE,
         };
         Self::reported(code, error)
     }
@@ -75,31 +75,44 @@ struct Entry {
 pub(crate) struct Lowered {
     pub kernel: Arc<Kernel>,
     stack_size: u32,
+    blocks_may_wait: OnceLock<bool>,
     programs: Box<[OnceLock<Arc<dyn Program>>]>,
     /// The same kernel for the next stack size that has been asked for.
     other: OnceLock<Box<std::result::Result<Lowered, zluda_ptx::Error>>>,
 }
 
-impl Code {
-    /// Takes the first of the image's choices that parses.
-    pub fn new(image: &Image) -> std::result::Result<Self, LoadError> {
-        let mut first_error = None;
-        for units in image.choices(SM)? {
-            let units = units?;
-            let size: usize = units.iter().map(String::len).sum();
-            match zluda_ptx::Module::load(units) {
-                Ok(ptx) => {
-                    let code = Self::index(ptx);
-                    tracing::debug!(bytes = size, kernels = code.entries.len(), "loaded PTX");
-                    if image.is_text() && size <= LARGEST_CHECKED_TEXT {
-                        code.check_every_kernel()?;
-                    }
-                    return Ok(code);
-                }
-                Err(error) => drop(first_error.get_or_insert(error)),
-            }
+/// Tries the image's choices of PTX, best first. Gives `None` if it has none.
+pub(super) fn first_that_parses<T>(
+    image: &Image,
+    parse: impl Fn(Vec<String>) -> std::result::Result<T, zluda_ptx::Error>,
+) -> std::result::Result<Option<T>, LoadError> {
+    let mut first_error = None;
+    for units in image.choices(SM)? {
+        match parse(units?) {
+            Ok(parsed) => return Ok(Some(parsed)),
+            Err(error) => drop(first_error.get_or_insert(error)),
         }
-        Err(first_error.map_or_else(|| zluda_image::Error::NoPtx.into(), LoadError::from))
+    }
+    first_error.map_or(Ok(None), |error| Err(error.into()))
+}
+
+impl Code {
+    pub fn new(image: &Image) -> std::result::Result<Self, LoadError> {
+        let parsed = first_that_parses(image, |units| {
+            let size: usize = units.iter().map(String::len).sum();
+            // In other images, a linker has found that no kernel reaches what is missing.
+            let ptx = match image.is_text() {
+                true => zluda_ptx::Module::load(units)?,
+                false => zluda_ptx::Module::link(units)?,
+            };
+            Ok((Self::index(ptx), size))
+        });
+        let (code, size) = parsed?.ok_or(zluda_image::Error::NoPtx)?;
+        tracing::debug!(bytes = size, kernels = code.entries.len(), "loaded PTX");
+        if image.is_text() && size <= LARGEST_CHECKED_TEXT {
+            code.check_every_kernel()?;
+        }
+        Ok(code)
     }
 
     fn index(ptx: zluda_ptx::Module) -> Self {
@@ -176,6 +189,7 @@ impl Code {
             Ok(Lowered {
                 kernel,
                 stack_size,
+                blocks_may_wait: OnceLock::new(),
                 programs: per_device(),
                 other: OnceLock::new(),
             })
@@ -189,6 +203,11 @@ impl Code {
 }
 
 impl Lowered {
+    pub fn blocks_may_wait(&self) -> bool {
+        let examine = || zluda_ptx::with_compiler_stack(|| self.kernel.blocks_may_wait());
+        *self.blocks_may_wait.get_or_init(examine)
+    }
+
     pub fn program(&self, device: &Device) -> Result<&Arc<dyn Program>> {
         let slot = &self.programs[device.ordinal as usize];
         if let Some(program) = slot.get() {

@@ -3,6 +3,7 @@
 mod code;
 mod function;
 mod library;
+mod linker;
 mod occupancy;
 mod settings;
 mod variables;
@@ -10,6 +11,7 @@ mod variables;
 pub use code::{Code, LoadError};
 pub use function::{Description, Function};
 pub use library::{Kernel, Library};
+pub use linker::Linker;
 
 use crate::{
     Error, Handle, Result,

@@ -1,6 +1,7 @@
 //! How many blocks a multiprocessor of compute capability 8.0 would hold.
 //!
-//! Programs use this to size their grids. It is no promise that the blocks run at the same time.
+//! Programs use this to size their grids. A cooperative launch of so many blocks has to work, so
+//! for a kernel whose blocks may wait for each other it is also bounded by what the backend holds.
 
 use super::Function;
 use crate::{
@@ -39,7 +40,19 @@ impl Function {
             .shared_memory_per_multiprocessor()
             / footprint;
         let by_threads = MAX_THREADS_PER_MULTIPROCESSOR / threads.next_multiple_of(WARP_SIZE);
-        Ok(MAX_BLOCKS_PER_MULTIPROCESSOR.min(by_threads).min(by_memory))
+        let by_backend = self.resident_blocks(threads, dynamic_shared as u32)?;
+        Ok(by_backend.min(by_threads).min(by_memory))
+    }
+
+    fn resident_blocks(&self, threads: u32, dynamic_shared: u32) -> Result<u32> {
+        let (device, lowered) = (self.module.context.device, self.lowered()?);
+        if !device.info.cooperative_launch || !lowered.blocks_may_wait() {
+            return Ok(MAX_BLOCKS_PER_MULTIPROCESSOR);
+        }
+        let blocks = lowered
+            .program(device)?
+            .resident_blocks(threads, dynamic_shared);
+        Ok(device.observe(blocks)?.min(MAX_BLOCKS_PER_MULTIPROCESSOR))
     }
 
     /// The grid that fills the device, and the largest block that keeps the most threads active.

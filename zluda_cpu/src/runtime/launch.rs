@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{abi::Geometry, compiler::Variant};
 use std::{
+    cell::Cell,
     ops::Range,
     sync::{
         Arc,
@@ -31,6 +32,8 @@ impl Launch {
             grid: self.grid,
             block: self.block,
             nanoseconds,
+            alert: AtomicBool::new(self.cooperative),
+            attend,
             abandoned: AtomicBool::new(false),
         };
         let task = |worker: &mut Worker, blocks| self.run_blocks(worker, &geometry, params, blocks);
@@ -98,7 +101,19 @@ impl Launch {
         });
         outcome.inspect_err(|_| {
             geometry.abandoned.store(true, Relaxed);
+            geometry.alert.store(true, Relaxed);
             worker.discard_scratch();
         })
     }
+}
+
+/// Most polls are not waits, so only every so many give up the core.
+extern "C" fn attend(geometry: &Geometry) -> u32 {
+    const POLLS_PER_YIELD: u32 = 32;
+    thread_local!(static POLLS: Cell<u32> = const { Cell::new(0) });
+    POLLS.set((POLLS.get() + 1) % POLLS_PER_YIELD);
+    if POLLS.get() == 0 {
+        std::thread::yield_now();
+    }
+    geometry.abandoned.load(Relaxed).into()
 }

@@ -8,10 +8,9 @@ pub type Words<'a> = Vec<Val<'a>>;
 
 /// Whether NVIDIA's driver would supply this function, though we do not.
 pub fn is_system_call(name: &str) -> bool {
-    matches!(name, "malloc" | "free")
-        || ["cuda", "__cuda", "cnp", "__nv_"]
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
+    ["cuda", "__cuda", "cnp", "__nv_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
 }
 
 impl<'a> Lowerer<'a> {
@@ -75,8 +74,10 @@ impl<'a> Lowerer<'a> {
             let routine = self.routines.routine(symbol)?;
             if self.fits(args, routine.params()) && self.fits(results, routine.returns()) {
                 let other = self.graph.new_block();
-                self.graph
-                    .jump_if(pointer.differs(symbol.code_address() as i64), other);
+                self.graph.jump_if(
+                    pointer.differs(self.module.symbols[symbol].code_address as i64),
+                    other,
+                );
                 self.call_symbol(symbol, args, results)?;
                 self.graph.close(Exit::Jump(done), other);
             }

@@ -67,6 +67,9 @@ impl<'a> Lowerer<'a> {
                 space,
                 self.shared_address(SharedKey::Variable(symbol, Some(index)), size, alignment),
             ),
+            (_, StateSpace::Global | StateSpace::Const) => {
+                self.symbol_address(&Module::inner_name(&routine.variables[index]))?
+            }
             (_, StateSpace::Param) if routine.is_kernel && index < routine.param_count => (
                 space,
                 self.b.i64(self.signature.params[index].offset.into()),
@@ -84,7 +87,10 @@ impl<'a> Lowerer<'a> {
             Definition::Missing => {
                 return Err(self.error(ErrorKind::Link, &format!("`{name}` is never defined")));
             }
-            Definition::Routine { .. } => (StateSpace::Global, self.b.i64(symbol.code_address())),
+            Definition::Routine { .. } => (
+                StateSpace::Global,
+                self.b.i64(self.module.symbols[symbol].code_address),
+            ),
             Definition::Shared {
                 size: Some(size),
                 alignment,

@@ -55,11 +55,28 @@ impl<'a> Lowerer<'a> {
             "%total_smem_size" => {
                 self.hidden(Hidden::DynamicSharedSize).low() + self.dynamic_shared
             }
-            "%reserved_smem_offset_1" => {
+            "%aggr_smem_size" => {
+                self.special(&Operand::Name("%total_smem_size"))? + RESERVED_SHARED_SIZE as i64
+            }
+            "%reserved_smem_offset_begin"
+            | "%reserved_smem_offset_0"
+            | "%reserved_smem_offset_1" => {
                 self.shared_address(SharedKey::Reserved, RESERVED_SHARED_SIZE, 16)
             }
+            "%reserved_smem_offset_end" => {
+                self.special(&Operand::Name("%reserved_smem_offset_begin"))?
+                    + RESERVED_SHARED_SIZE as i64
+            }
+            "%reserved_smem_offset_cap" => b.i32(RESERVED_SHARED_SIZE as u32),
+            "%gridid" => self.hidden(Hidden::GridId),
+            // No graph is launched from a kernel, and no profiler counts anything.
+            "%current_graph_exec" => b.i64(0),
+            _ if name.starts_with("%pm") => b.i64(0),
             "%zluda_messages" => self.hidden(Hidden::Messages),
-            // Only a cooperative launch sets these.
+            "%zluda_heap" => self.hidden(Hidden::Heap),
+            "%zluda_heap_size" => self.hidden(Hidden::HeapSize),
+            "%envreg1" => self.hidden(Hidden::GridWorkspace).high(),
+            "%envreg2" => self.hidden(Hidden::GridWorkspace).low(),
             _ if name.starts_with("%envreg") => b.i32(0),
             _ => return self.unsupported(),
         })

@@ -2,39 +2,42 @@
 //! out their variables.
 
 use super::{check, *};
-use crate::{
-    error::Error,
-    syntax::{self, Linkage, Local},
-};
-use std::collections::BTreeSet;
+use crate::syntax::{self, Linkage, Local};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::{collections::BTreeSet, hash::BuildHasher};
 
-/// Our definitions of the functions that the driver supplies.
-const RUNTIME: &str = include_str!("../messages/runtime.ptx");
-const RUNTIME_FUNCTIONS: [&str; 2] = ["vprintf", "__assertfail"];
 const MAX_PARAMS_SIZE: u64 = 32_764;
 
-pub(super) fn index(units: Vec<String>) -> Result<Module> {
-    let is_whole_program = units.len() == 1;
-    let mut indexer = Indexer::default();
-    units.into_iter().try_for_each(|text| indexer.unit(text))?;
-    if RUNTIME_FUNCTIONS
-        .iter()
-        .any(|&name| indexer.module.linked.contains_key(name))
-    {
-        indexer.unit(RUNTIME.into())?;
+pub(super) fn index(units: Vec<String>, is_whole_program: bool) -> Result<Module> {
+    let mut indexer = Indexer {
+        is_whole_program,
+        ..Indexer::default()
+    };
+    for text in units.into_iter().filter(|text| !runtime::is_nvidias(text)) {
+        indexer.unit(text)?;
     }
-    indexer.finish(is_whole_program)
+    indexer.module.program_units = indexer.module.units.len();
+    for (functions, text) in runtime::UNITS {
+        let linked = &indexer.module.linked;
+        if functions.iter().any(|&name| linked.contains_key(name)) {
+            indexer.unit(text.into())?;
+        }
+    }
+    Ok(indexer.finish())
 }
 
 #[derive(Default)]
 struct Indexer {
     module: Module,
+    is_whole_program: bool,
     /// The names and header of the unit being read.
     names: FxHashMap<String, SymbolId>,
     header: Header,
     signatures: FxHashMap<SymbolId, Signature>,
     mentioned: BTreeSet<SymbolId>,
     address_taken: BTreeSet<SymbolId>,
+    /// Each with its target.
+    aliases: Vec<(SymbolId, SymbolId)>,
 }
 
 impl Indexer {
@@ -46,39 +49,35 @@ impl Indexer {
         let mut initialized = Vec::new();
         let mut aliases = Vec::new();
         while let Some(item) = parser.item()? {
-            match item {
-                Item::Routine(routine) => {
+            let (variables, are_inner) = match item {
+                Item::Routine(mut routine) => {
                     self.routine(&routine)?;
                     note_uses(&routine, &mut uses)?;
+                    let lasts = |space| matches!(space, StateSpace::Global | StateSpace::Const);
+                    routine.variables.retain(|variable| lasts(variable.space));
+                    (routine.variables, true)
                 }
-                Item::Variables(variables) => {
-                    for mut variable in variables {
-                        let fields = std::mem::take(&mut variable.initializer.addresses);
-                        let at = variable.at;
-                        if let Some(id) = self.variable(variable)? {
-                            initialized.push((id, at, fields));
-                        }
-                    }
+                Item::Variables(variables) => (variables, false),
+                Item::Alias { name, target, at } => {
+                    aliases.push((name, target, at));
+                    continue;
                 }
-                Item::Alias { name, target, at } => aliases.push((name, target, at)),
+            };
+            for mut variable in variables {
+                let fields = std::mem::take(&mut variable.initializer.addresses);
+                let (at, inner_name) = (
+                    variable.at,
+                    are_inner.then(|| Module::inner_name(&variable)),
+                );
+                let name = inner_name.as_deref().unwrap_or(variable.name);
+                if let Some(id) = self.variable(syntax::Variable { name, ..variable })? {
+                    initialized.push((id, at, fields));
+                }
             }
         }
         for (name, target, at) in aliases {
             let (alias, target) = (self.find(name, at)?, self.find(target, at)?);
-            let Symbol {
-                offset,
-                unit,
-                ref definition,
-                ..
-            } = self.module.symbols[target];
-            let definition = definition.clone();
-            self.module.symbols[alias] = Symbol {
-                name: name.into(),
-                unit,
-                offset,
-                weak: true,
-                definition,
-            };
+            self.alias(alias, target);
         }
         let mut uses: Vec<_> = uses
             .into_iter()
@@ -119,6 +118,19 @@ impl Indexer {
         Ok(())
     }
 
+    /// An alias gives way to another unit's own definition of its name.
+    fn alias(&mut self, alias: SymbolId, target: SymbolId) {
+        let symbols = &mut self.module.symbols;
+        if symbols[alias].weak || matches!(symbols[alias].definition, Definition::Missing) {
+            symbols[alias] = Symbol {
+                name: std::mem::take(&mut symbols[alias].name),
+                weak: true,
+                ..symbols[target].clone()
+            };
+            self.aliases.push((alias, target));
+        }
+    }
+
     fn find(&self, name: &str, at: Location) -> Result<SymbolId> {
         self.names
             .get(name)
@@ -152,6 +164,7 @@ impl Indexer {
             unit: units.len(),
             offset: at.offset,
             weak: linkage == Linkage::Weak,
+            code_address: 0,
             definition,
         };
         let mut add = || symbols.push(symbol(Definition::Missing));
@@ -172,6 +185,15 @@ impl Indexer {
                 _,
             ) => {}
             (_, Definition::Shared { size: None, .. }) => return Ok(None),
+            // Of common variables, the largest counts.
+            (
+                Symbol {
+                    weak: true,
+                    definition: Definition::Data(old),
+                    ..
+                },
+                Definition::Data(new),
+            ) if new.place.size > old.place.size => {}
             _ if linkage == Linkage::Weak => return Ok(None),
             (
                 Symbol { weak: true, .. }
@@ -245,12 +267,16 @@ impl Indexer {
             ..
         } = variable;
         let is_extern = linkage == Linkage::Extern;
+        let is_adopted =
+            is_extern && self.is_whole_program && size > 0 && !self.names.contains_key(name);
         let definition = match space {
             StateSpace::Shared => Definition::Shared {
                 size: (!is_extern).then_some(size),
                 alignment,
             },
-            StateSpace::Global | StateSpace::Const if is_extern => Definition::Missing,
+            StateSpace::Global | StateSpace::Const if is_extern && !is_adopted => {
+                Definition::Missing
+            }
             StateSpace::Global | StateSpace::Const => {
                 let segment = if variable.managed {
                     Segment::Managed
@@ -272,20 +298,19 @@ impl Indexer {
             }
             _ => return Err(at.invalid(format!("`{name}` must be declared inside a function"))),
         };
+        // The unit may yet define an adopted variable itself.
+        let is_data = matches!(definition, Definition::Data(_));
+        let linkage = if is_adopted && is_data {
+            Linkage::Weak
+        } else {
+            linkage
+        };
         self.declare(name, linkage, at, definition)
     }
 
-    fn finish(mut self, is_whole_program: bool) -> Result<Module> {
-        // Among several units, one that no kernel reaches may lack symbols without harm.
-        if let Some(error) = self
-            .mentioned
-            .iter()
-            .find_map(|&id| self.missing(id))
-            .filter(|_| is_whole_program)
-        {
-            return Err(error);
-        }
+    fn finish(mut self) -> Module {
         let module = &mut self.module;
+        give_code_addresses(module, &self.aliases);
         // Constants come first, so that their addresses are small offsets.
         for space in [StateSpace::Const, StateSpace::Global] {
             module.const_size = module.segments[Segment::Globals as usize].size;
@@ -312,35 +337,39 @@ impl Indexer {
                 module.indirect_targets.push(id);
             }
         }
-        Ok(self.module)
+        let is_missing =
+            |&id: &SymbolId| matches!(module.symbols[id].definition, Definition::Missing);
+        module.missing = self.mentioned.into_iter().filter(is_missing).collect();
+        self.module
     }
+}
 
-    fn missing(&self, id: SymbolId) -> Option<Error> {
-        let Symbol {
-            name,
-            unit,
-            offset,
-            definition: Definition::Missing,
-            ..
-        } = &self.module.symbols[id]
-        else {
-            return None;
-        };
-        let at = Location {
-            text: &self.module.units[*unit].text,
-            offset: *offset,
-        };
-        (!lower::is_system_call(name)).then(|| {
-            at.error(
-                ErrorKind::Link,
-                format!("`{name}` is used but never defined"),
-            )
-        })
+/// An address is not null, aligned, and inside no window. It follows from the function's name, so
+/// that a pointer from another module finds this one's copy of an inline function, or else nothing.
+fn give_code_addresses(module: &mut Module, aliases: &[(SymbolId, SymbolId)]) {
+    let mut taken = FxHashSet::from_iter([0]);
+    for symbol in module.symbols.values_mut() {
+        if matches!(
+            symbol.definition,
+            Definition::Routine { .. } | Definition::Missing
+        ) {
+            let mut address = FxBuildHasher.hash_one(&symbol.name) as u32 & !15;
+            while !taken.insert(address) {
+                address = address.wrapping_add(16);
+            }
+            symbol.code_address = address.into();
+        }
+    }
+    for &(alias, target) in aliases {
+        let place = |id: SymbolId| (module.symbols[id].unit, module.symbols[id].offset);
+        if place(alias) == place(target) {
+            module.symbols[alias].code_address = module.symbols[target].code_address;
+        }
     }
 }
 
 /// Checks a routine's instructions, and collects the names that it does not declare itself.
-fn note_uses<'a>(
+pub(super) fn note_uses<'a>(
     routine: &Routine<'a>,
     uses: &mut FxHashMap<&'a str, (Location<'a>, bool)>,
 ) -> Result<()> {

@@ -3,6 +3,8 @@
 mod check;
 mod index;
 mod layout;
+mod link;
+mod runtime;
 
 use crate::{
     Kernel,
@@ -11,16 +13,20 @@ use crate::{
     syntax::{AddressField, Header, Item, Parser, Routine, StateSpace},
     with_compiler_stack,
 };
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, entity_impl};
 pub(crate) use layout::Layout;
 use rustc_hash::FxHashMap;
 
 #[derive(Debug, Default)]
 pub struct Module {
     units: Vec<Unit>,
+    /// The units after these are the driver's.
+    program_units: usize,
     pub(crate) symbols: PrimaryMap<SymbolId, Symbol>,
     /// The symbols that units share.
     linked: FxHashMap<String, SymbolId>,
+    /// The symbols that are used but never defined.
+    missing: Vec<SymbolId>,
     kernels: Vec<Signature>,
     kernel_symbols: Vec<SymbolId>,
     kernels_by_name: FxHashMap<String, usize>,
@@ -41,13 +47,15 @@ struct Unit {
 pub(crate) struct SymbolId(u32);
 entity_impl!(SymbolId);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Symbol {
     pub name: String,
     /// Where the definition starts, or else the first declaration.
     pub unit: usize,
     pub offset: usize,
     pub weak: bool,
+    /// What a pointer to it holds, if it is a function.
+    pub code_address: u64,
     pub definition: Definition,
 }
 
@@ -116,11 +124,6 @@ pub struct Param {
 }
 
 impl Module {
-    /// Parses, checks and links PTX units. Kernels are lowered later, one by one.
-    pub fn load(units: Vec<String>) -> Result<Module> {
-        with_compiler_stack(|| index::index(units))
-    }
-
     pub fn kernels(&self) -> &[Signature] {
         &self.kernels
     }
@@ -183,7 +186,7 @@ impl Module {
 
     fn address(&self, field: &AddressField<SymbolId>, bases: SegmentAddresses) -> u64 {
         let Definition::Data(data) = &self.symbols[field.symbol].definition else {
-            return field.symbol.code_address();
+            return self.symbols[field.symbol].code_address;
         };
         data.place.offset
             + match data.place.segment {
@@ -197,6 +200,11 @@ impl Module {
         self.units[unit].names.get(name).copied()
     }
 
+    /// The name in its unit of a global or constant variable that a routine declares.
+    pub(crate) fn inner_name(variable: &crate::syntax::Variable) -> String {
+        format!("{}@{}", variable.name, variable.at.offset)
+    }
+
     /// Whether the symbol's unit was built for debugging.
     pub(crate) fn is_debug(&self, id: SymbolId) -> bool {
         self.units[self.symbols[id].unit].header.debug
@@ -204,28 +212,21 @@ impl Module {
 
     /// Parses a routine's definition again; the index keeps no syntax trees.
     pub(crate) fn routine(&self, id: SymbolId) -> Result<Routine<'_>> {
-        let Symbol {
-            unit,
-            offset,
-            name,
-            definition,
-            ..
-        } = &self.symbols[id];
-        let text = &self.units[*unit].text;
-        match (definition, Parser::new(text, *offset).item()?) {
+        let symbol = &self.symbols[id];
+        let at = self.location(symbol);
+        match (&symbol.definition, Parser::new(at.text, at.offset).item()?) {
             (Definition::Routine { .. }, Some(Item::Routine(routine))) => Ok(*routine),
-            _ => Err(Location {
-                text,
-                offset: *offset,
-            }
-            .error(ErrorKind::Link, format!("no function `{name}` is defined"))),
+            _ => Err(at.error(
+                ErrorKind::Link,
+                format!("no function `{}` is defined", symbol.name),
+            )),
         }
     }
-}
 
-impl SymbolId {
-    /// What a pointer to this function holds: not null, aligned, and inside no window.
-    pub fn code_address(self) -> u64 {
-        (self.index() as u64 + 1) * 16
+    fn location(&self, symbol: &Symbol) -> Location<'_> {
+        Location {
+            text: &self.units[symbol.unit].text,
+            offset: symbol.offset,
+        }
     }
 }

@@ -35,7 +35,7 @@ fn check_shared_memory(function: CUfunction, shared: u32) {
     is(read::<u32>(memory, 3), vec![1, 2, shared]);
 }
 
-fn extended(launch: Launch, attributes: &[(Id, u64)], arguments: &[u64]) -> CUresult {
+pub fn extended(launch: Launch, attributes: &[(Id, u64)], arguments: &[u64]) -> CUresult {
     let attribute = |&(id, value): &(Id, u64)| [id.0.into(), value, 0, 0, 0, 0, 0, 0, 0];
     let attributes: Vec<[u64; 9]> = attributes.iter().map(attribute).collect();
     let config = CUlaunchConfig {

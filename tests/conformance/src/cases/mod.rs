@@ -6,7 +6,9 @@ mod bad_input;
 mod boxes;
 mod context_settings;
 mod contexts;
+mod cooperation;
 mod copies;
+mod device_heap;
 mod devices;
 mod events;
 mod faults;
@@ -15,6 +17,7 @@ mod host_memory;
 mod images;
 mod launches;
 mod libraries;
+mod linking;
 mod modules;
 mod pointers;
 mod primary_contexts;
@@ -37,6 +40,8 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         streams::CASES,
         stream_order::CASES,
         launches::CASES,
+        cooperation::CASES,
+        device_heap::CASES,
         arguments::CASES,
         functions::CASES,
         allocations::CASES,
@@ -48,6 +53,7 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         modules::CASES,
         images::CASES,
         libraries::CASES,
+        linking::CASES,
         faults::CASES,
         bad_input::CASES,
         two_devices::CASES,

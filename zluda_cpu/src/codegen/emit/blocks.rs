@@ -122,16 +122,20 @@ impl Emitter<'_> {
     pub(super) fn leave_if_abandoned(&mut self) {
         let address = self
             .b
-            .offset(self.frame.geometry, offset_of!(Geometry, abandoned) as i64);
+            .offset(self.frame.geometry, offset_of!(Geometry, alert) as i64);
         let flag = self
             .b
             .value(Type::int(8), format_args!("load volatile i8, {address}"));
         let is_set = self.b.compare("ne", flag, flag.ty.constant(0));
-        self.fork(
-            is_set,
-            Odds::Unlikely,
-            |this| this.b.leave(Type::I32.constant(0)),
-            |_| {},
-        );
+        let attend = |this: &mut Self| {
+            let attend = this.read_geometry(Type::POINTER, offset_of!(Geometry, attend));
+            let geometry = this.frame.geometry;
+            let verdict =
+                (this.b).value(Type::I32, format_args!("call i32 {attend:#}({geometry})"));
+            let gives_up = this.b.compare("ne", verdict, Type::I32.constant(0));
+            let leave = |this: &mut Self| this.b.leave(Type::I32.constant(0));
+            this.fork(gives_up, Odds::Unlikely, leave, |_| {});
+        };
+        self.fork(is_set, Odds::Unlikely, attend, |_| {});
     }
 }

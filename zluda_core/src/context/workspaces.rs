@@ -1,0 +1,65 @@
+//! Device memory that kernels use without being given it: `malloc`'s heap and the grid's barrier.
+//!
+//! Each is made when a kernel first needs it, and goes with the context's other memory.
+
+use super::Context;
+use crate::{
+    Result,
+    memory::{self, Kind, Mode},
+    stream::Stream,
+};
+use parking_lot::Mutex;
+use std::sync::{Arc, OnceLock};
+use zluda_ptx::Hidden;
+
+#[derive(Default)]
+pub(super) struct Workspaces {
+    /// Its address and size.
+    pub heap: OnceLock<(u64, u64)>,
+    /// By the address of the queue, since launches on one queue never overlap.
+    barriers: Mutex<Vec<(usize, u64)>>,
+}
+
+impl Context {
+    /// The address and size of the heap that all modules share.
+    pub(crate) fn heap(self: &Arc<Self>) -> Result<(u64, u64)> {
+        if let Some(&heap) = self.workspaces.heap.get() {
+            return Ok(heap);
+        }
+        let limits = self.limits.lock();
+        if let Some(&heap) = self.workspaces.heap.get() {
+            return Ok(heap);
+        }
+        let size = (limits.heap as u64).min(Hidden::MAX_HEAP_SIZE);
+        let index_size = Hidden::heap_index_size(size);
+        let address = self.allocate_workspace(index_size + size)?;
+        let stream = Stream::internal(self)?;
+        clear(&stream, address, index_size)?;
+        stream.synchronize()?;
+        Ok(*self.workspaces.heap.get_or_init(|| (address, size)))
+    }
+
+    /// Prepares the barrier for the stream's next launch, and gives its address.
+    pub(crate) fn grid_workspace(self: &Arc<Self>, stream: &Stream) -> Result<u64> {
+        let queue = Arc::as_ptr(&stream.timeline.queue).addr();
+        let mut barriers = self.workspaces.barriers.lock();
+        let address = match barriers.iter().find(|known| known.0 == queue) {
+            Some(&(_, address)) => address,
+            None => {
+                let address = self.allocate_workspace(Hidden::GRID_WORKSPACE_SIZE)?;
+                barriers.push((queue, address));
+                address
+            }
+        };
+        drop(barriers);
+        clear(stream, address, Hidden::GRID_WORKSPACE_SIZE).map(|()| address)
+    }
+
+    fn allocate_workspace(self: &Arc<Self>, size: u64) -> Result<u64> {
+        memory::allocate_segment(self.device, Some(self.clone()), Kind::Device, size, 1)
+    }
+}
+
+fn clear(stream: &Stream, address: u64, size: u64) -> Result {
+    memory::fill(stream, (address, 0), [0], (size, 1), Mode::Asynchronous)
+}

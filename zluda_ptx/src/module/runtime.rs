@@ -1,0 +1,31 @@
+//! The device functions that a driver supplies, each group written as a PTX unit.
+
+/// A unit joins a module that declares one of its functions. They are weak, so a program's own win.
+pub const UNITS: [(&[&str], &str); 3] = [
+    (
+        &["vprintf", "__assertfail"],
+        include_str!("../messages/runtime.ptx"),
+    ),
+    (
+        &["malloc", "free", "__cuda_syscall_aligned_malloc"],
+        include_str!("heap.ptx"),
+    ),
+    (
+        &[
+            "cudaCGGetIntrinsicHandle",
+            "cudaCGSynchronize",
+            "cudaCGSynchronizeGrid",
+        ],
+        include_str!("grid.ptx"),
+    ),
+];
+
+/// Whether a unit is NVIDIA's libcudadevrt, which nvcc links to programs unasked. It rests on
+/// private calls into NVIDIA's driver, so we leave it out and supply or refuse its functions.
+pub fn is_nvidias(text: &str) -> bool {
+    const LANDMARK: &str = " cudaCGGetIntrinsicHandle";
+    text.match_indices(LANDMARK).any(|(at, _)| {
+        let line = text[..at].rsplit('\n').next().unwrap_or_default();
+        line.starts_with(".visible .func")
+    })
+}
