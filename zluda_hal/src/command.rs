@@ -55,6 +55,22 @@ pub struct Rows {
     pub count: u64,
 }
 
+impl Rows {
+    /// Cuts rows into chunks of at most `size` bytes, and gives each one's first row, first byte
+    /// and extent.
+    pub fn chunks(self, size: u64) -> impl Iterator<Item = (u64, u64, Rows)> {
+        let rows_per_chunk = (size / self.bytes).max(1);
+        let first_rows = (0..self.count).step_by(rows_per_chunk as usize);
+        first_rows.flat_map(move |row| {
+            (0..self.bytes).step_by(size as usize).map(move |byte| {
+                let bytes = size.min(self.bytes - byte);
+                let count = rows_per_chunk.min(self.count - row);
+                (row, byte, Rows { bytes, count })
+            })
+        })
+    }
+}
+
 /// If the two places overlap, the overlapping bytes end up unspecified.
 #[derive(Clone, Copy)]
 pub struct Transfer<'a> {
