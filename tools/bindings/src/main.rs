@@ -28,6 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .header_contents("all.h", &includes.join("\n"))
         .clang_args(["-D__HIP_PLATFORM_AMD__", "-I", include])
         .default_enum_style("newtype".parse()?)
+        // Its bit fields would take hundreds of lines, and nothing reads them.
+        .opaque_type("hipDeviceArch_t")
         .derive_default(true)
         .derive_debug(false)
         .generate_comments(false)

@@ -19,6 +19,7 @@ macro_rules! functions {
             zeDeviceGetMemoryAccessProperties(hDevice: ze_device_handle_t, pMemAccessProperties: *mut ze_device_memory_access_properties_t) -> ze_result_t;
             zeDeviceGetCacheProperties(hDevice: ze_device_handle_t, pCount: *mut u32, pCacheProperties: *mut ze_device_cache_properties_t) -> ze_result_t;
             zeDeviceCanAccessPeer(hDevice: ze_device_handle_t, hPeerDevice: ze_device_handle_t, value: *mut ze_bool_t) -> ze_result_t;
+            zeDeviceGetStatus(hDevice: ze_device_handle_t) -> ze_result_t;
             zeDeviceGetGlobalTimestamps(hDevice: ze_device_handle_t, hostTimestamp: *mut u64, deviceTimestamp: *mut u64) -> ze_result_t;
             zeContextCreate(hDriver: ze_driver_handle_t, desc: *const ze_context_desc_t, phContext: *mut ze_context_handle_t) -> ze_result_t;
             zeContextDestroy(hContext: ze_context_handle_t) -> ze_result_t;
@@ -39,6 +40,7 @@ macro_rules! functions {
             zeEventHostSynchronize(hEvent: ze_event_handle_t, timeout: u64) -> ze_result_t;
             zeEventQueryStatus(hEvent: ze_event_handle_t) -> ze_result_t;
             zeEventHostReset(hEvent: ze_event_handle_t) -> ze_result_t;
+            zeMemAllocShared(hContext: ze_context_handle_t, device_desc: *const ze_device_mem_alloc_desc_t, host_desc: *const ze_host_mem_alloc_desc_t, size: usize, alignment: usize, hDevice: ze_device_handle_t, pptr: *mut *mut c_void) -> ze_result_t;
             zeMemAllocDevice(hContext: ze_context_handle_t, device_desc: *const ze_device_mem_alloc_desc_t, size: usize, alignment: usize, hDevice: ze_device_handle_t, pptr: *mut *mut c_void) -> ze_result_t;
             zeMemAllocHost(hContext: ze_context_handle_t, host_desc: *const ze_host_mem_alloc_desc_t, size: usize, alignment: usize, pptr: *mut *mut c_void) -> ze_result_t;
             zeMemFree(hContext: ze_context_handle_t, ptr: *mut c_void) -> ze_result_t;
