@@ -1,5 +1,6 @@
 //! The choice of backend.
 
+use super::visibility;
 use std::sync::Arc;
 use strum::{Display, EnumString};
 use zluda_core::{Error, Result, report};
@@ -7,7 +8,7 @@ use zluda_hal::{Device, Unavailable};
 
 type Devices = Vec<Arc<dyn Device>>;
 
-#[derive(Clone, Copy, Display, EnumString)]
+#[derive(Clone, Copy, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Backend {
     Hip,
@@ -22,7 +23,8 @@ const GPU_BACKENDS: [Backend; 3] = [Backend::Hip, Backend::Ze, Backend::Vulkan];
 impl Backend {
     fn open(self) -> std::result::Result<Devices, Unavailable> {
         match self {
-            Self::Hip | Self::Ze => Err(Unavailable::Absent(
+            Self::Hip => visibility::before_hip_starts(zluda_hip::open),
+            Self::Ze => Err(Unavailable::Absent(
                 "it is not implemented; ZLUDA_BACKEND=vulkan runs on the same GPUs".into(),
             )),
             Self::Vulkan => zluda_vulkan::open(),

@@ -4,6 +4,7 @@ mod backend;
 mod log;
 mod visibility;
 
+use backend::Backend;
 use std::sync::Arc;
 use zluda_core::{Error, Result, driver::Settings, report};
 use zluda_hal::{Device, DeviceInfo};
@@ -20,9 +21,10 @@ pub fn read() -> Result<Settings> {
     for _ in 1..device_copies()? {
         add_distinct(&mut devices, backend.devices()?);
     }
-    if let Some(list) = std::env::var_os("CUDA_VISIBLE_DEVICES") {
+    let is_applied = backend == Backend::Hip && visibility::is_left_to_hip();
+    if let Some(list) = visibility::list().filter(|_| !is_applied) {
         let uuids: Vec<_> = devices.iter().map(|(_, info)| info.uuid).collect();
-        let visible = visibility::select(&list.to_string_lossy(), &uuids)?;
+        let visible = visibility::select(&list, &uuids)?;
         devices = visible
             .into_iter()
             .map(|index| devices[index].clone())

@@ -14,6 +14,8 @@ pub enum Driver {
     Vulkan,
     /// The Vulkan backend on the CPU.
     Lavapipe,
+    Hip,
+    Ze,
 }
 
 pub struct Subject {
@@ -37,6 +39,8 @@ impl Subject {
             true if output.contains("on the cpu backend") => Driver::Cpu,
             true if name.starts_with("llvmpipe") => Driver::Lavapipe,
             true if output.contains("on the vulkan backend") => Driver::Vulkan,
+            true if output.contains("on the hip backend") => Driver::Hip,
+            true if output.contains("on the ze backend") => Driver::Ze,
             true => return Err(output),
         };
         let device_count = count.parse().map_err(|_| output.clone())?;
@@ -66,8 +70,8 @@ impl Subject {
             .shares_its_process()
             .then(|| idle.lock().unwrap().pop())
             .flatten();
-        let mut worker =
-            reused.map_or_else(|| Worker::start(&self.library, &environment(case)), Ok)?;
+        let start = || Worker::start(&self.library, &self.environment(case));
+        let mut worker = reused.map_or_else(start, Ok)?;
         worker.run(&case.name())?;
         if !case.shares_its_process() {
             return worker.finish();
@@ -75,15 +79,15 @@ impl Subject {
         idle.lock().unwrap().push(worker);
         Ok(())
     }
-}
 
-fn environment(case: &Case) -> Vec<(&'static str, &'static str)> {
-    let variable = |need: &Need| match *need {
-        Need::env(name, value) => Some((name, value)),
-        Need::two_devices => Some(("ZLUDA_DEVICE_COPIES", "2")),
-        _ => None,
-    };
-    case.needs.iter().filter_map(variable).collect()
+    fn environment(&self, case: &Case) -> Vec<(&'static str, &'static str)> {
+        let variable = |need: &Need| match *need {
+            Need::env(name, value) => Some((name, value)),
+            Need::two_devices if self.device_count < 2 => Some(("ZLUDA_DEVICE_COPIES", "2")),
+            _ => None,
+        };
+        case.needs.iter().filter_map(variable).collect()
+    }
 }
 
 impl fmt::Display for Subject {

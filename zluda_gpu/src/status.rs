@@ -1,0 +1,71 @@
+//! Where kernels leave a trap or a failed assertion, since the hardware's traps end the process.
+//!
+//! The fault's number goes to two words. Guarded kernels read the one in device memory as they start,
+//! which is cheap, and the host reads the other.
+
+use crate::queue::Patience;
+use crate::{Allocation, Marker, Stream, Vendor};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+use zluda_hal::{Fault, MemoryKind, Result};
+
+const SMALLEST_BLOCK: u64 = 64 << 10;
+
+/// A fault does not stop a kernel's other threads, and they may wait for the faulted one for ever.
+const TIME_TO_WIND_DOWN: Duration = Duration::from_secs(2);
+
+pub struct Status {
+    on_device: Allocation,
+    on_host: Allocation,
+    first_seen: OnceLock<Instant>,
+}
+
+impl Status {
+    /// Waits for the stream, so nothing else may be running yet.
+    pub fn new<V: Vendor>(vendor: &V, stream: &mut V::Stream) -> Result<Self> {
+        let on_device = vendor.allocate(MemoryKind::Device, SMALLEST_BLOCK)?;
+        let on_host = vendor.allocate(MemoryKind::Host, SMALLEST_BLOCK)?;
+        let marker = vendor.create_marker(false)?;
+        // The first word is both the host's own and the first value of the device's.
+        let contents = [0, on_host.address];
+        // SAFETY: the memory is new, aligned and larger than this.
+        unsafe { (on_host.address as *mut [u64; 2]).write_volatile(contents) };
+        let bytes = size_of_val(&contents) as u64;
+        stream.copy(on_device.address, on_host.address, bytes)?;
+        let mut finish = || {
+            stream.record(&marker)?;
+            let patience = Patience::of_a_worker();
+            while !marker.is_reached()? {
+                vendor.health().check()?;
+                patience.pause();
+            }
+            Ok(())
+        };
+        finish().inspect_err(|error: &zluda_hal::Error| vendor.health().lose(error.clone()))?;
+        Ok(Self {
+            on_device,
+            on_host,
+            first_seen: OnceLock::new(),
+        })
+    }
+
+    pub fn address(&self) -> u64 {
+        self.on_device.address
+    }
+
+    pub fn fault(&self) -> Option<Fault> {
+        // SAFETY: the word lives as long as `self`, and kernels write it whole.
+        let word = unsafe { AtomicU32::from_ptr(self.on_host.address as *mut u32) };
+        match word.load(Ordering::Acquire) {
+            0 => None,
+            number => Some(Fault::from_repr(number).unwrap_or(Fault::IllegalAddress)),
+        }
+    }
+
+    /// A fault whose kernel should long have ended.
+    pub fn overdue_fault(&self) -> Option<Fault> {
+        self.fault()
+            .filter(|_| self.first_seen.get_or_init(Instant::now).elapsed() > TIME_TO_WIND_DOWN)
+    }
+}
