@@ -103,7 +103,7 @@ pub fn cuMemGetAddressRange_v2(base: Out<u64>, size: Out<usize>, address: u64) -
 fn find_where(address: u64, accept: impl Fn(&Allocation) -> bool) -> Result<Arc<Allocation>> {
     memory::find(address)
         .filter(|found| accept(found))
-        .ok_or(Error::INVALID_VALUE)
+        .ok_or_else(|| memory::refuse_pointer(address))
 }
 
 pub fn cuMemHostGetFlags(flags: Out<c_uint>, address: u64) -> Result {
@@ -114,9 +114,8 @@ pub fn cuMemHostGetFlags(flags: Out<c_uint>, address: u64) -> Result {
 pub fn cuMemHostGetDevicePointer_v2(pointer: Out<u64>, address: u64, flags: c_uint) -> Result {
     allocate(pointer, |_| {
         valid(flags == 0)?;
-        find_where(address, Allocation::is_host)?
-            .check_mapped()
-            .map(|()| address)
+        let found = find_where(address, Allocation::is_host)?;
+        found.check_mapped().map(|()| found.device_address(address))
     })
 }
 

@@ -3,11 +3,13 @@
 use super::{
     Lease, heap,
     map::{self, Allocation, Kind},
+    refuse_pointer,
 };
 use crate::{
     Error, Result,
     context::Context,
     device::{Device, PITCH_ALIGNMENT},
+    error::from_backend,
     unsupported, valid,
 };
 use cuda_types::*;
@@ -97,8 +99,8 @@ pub(crate) fn free_segment(address: u64) {
     }
 }
 
-/// Copies of registered memory become asynchronous. Kernels reach it only on a device that
-/// shares the host's address space.
+/// Copies of registered memory become asynchronous. Kernels reach it if the device shares the
+/// host's address space, or the backend can map it.
 pub fn register(context: Arc<Context>, address: u64, size: u64, flags: u32) -> Result {
     let known = CU_MEMHOSTREGISTER_PORTABLE
         | CU_MEMHOSTREGISTER_DEVICEMAP
@@ -111,17 +113,25 @@ pub fn register(context: Arc<Context>, address: u64, size: u64, flags: u32) -> R
     if flags & CU_MEMHOSTREGISTER_IOMEMORY != 0 {
         return Err(unsupported("registering I/O memory"));
     }
+    map::check_vacant(address, end)?;
+    let device = context.device;
+    let mapping =
+        (!device.info.host_addressable).then(|| device.backend.map_host_memory(address, size));
+    let lease = match mapping {
+        Some(Ok(memory)) => Some(Arc::new(Lease::of_mapping(memory, address, size))),
+        Some(Err(error)) if flags & CU_MEMHOSTREGISTER_DEVICEMAP != 0 => {
+            return Err(from_backend(error));
+        }
+        _ => None,
+    };
     let allocation = Allocation::new(
-        context.device,
+        device,
         Some(context),
         Kind::Registered,
         address,
         size,
-        None,
+        lease,
     );
-    if flags & CU_MEMHOSTREGISTER_DEVICEMAP != 0 {
-        allocation.check_mapped()?;
-    }
     map::insert(allocation).map(drop)
 }
 
@@ -147,9 +157,11 @@ pub fn free(address: u64, kinds: &[Kind]) -> Result {
 }
 
 pub(super) fn find_freeable(address: u64, kinds: &[Kind]) -> Result<Arc<Allocation>> {
-    let allocation = map::find(address).ok_or(Error::INVALID_VALUE)?;
-    let is_programs = kinds.contains(&allocation.kind) && allocation.variables.is_none();
-    valid(is_programs && allocation.address == address).map(|()| allocation)
+    let is_freeable = |found: &Arc<Allocation>| {
+        kinds.contains(&found.kind) && found.variables.is_none() && found.address == address
+    };
+    let allocation = map::find(address).filter(is_freeable);
+    allocation.ok_or_else(|| refuse_pointer(address))
 }
 
 /// The caller has waited for the context's own work.
@@ -207,10 +219,20 @@ impl Allocation {
     }
 
     pub(super) fn is_mapped(&self) -> bool {
-        self.kind != Kind::Registered || self.device.info.host_addressable
+        self.lease.is_some() || self.kind != Kind::Registered || self.device.info.host_addressable
     }
 
-    /// Fails unless kernels can use the memory at its address.
+    /// What kernels use for an address inside. Only that of registered memory may differ.
+    pub fn device_address(&self, address: u64) -> u64 {
+        match &self.lease {
+            Some(lease) if self.kind == Kind::Registered => {
+                lease.block.memory.address() + (address - self.address)
+            }
+            _ => address,
+        }
+    }
+
+    /// Fails unless kernels can use the memory.
     pub fn check_mapped(&self) -> Result {
         match self.is_mapped() {
             true => Ok(()),

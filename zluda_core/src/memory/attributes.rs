@@ -1,6 +1,6 @@
 //! What `cuPointerGetAttribute` and `cuPointerGetAttributes` answer.
 
-use super::{Allocation, Kind, find};
+use super::{Allocation, Kind, find, map::without_alias, refuse_pointer};
 use crate::{Error, Handle, Result, context::Context};
 use cuda_types::{CU_DEVICE_INVALID, CUmemorytype, CUpointer_attribute as A};
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,7 +14,8 @@ pub enum PointerAttribute {
 use PointerAttribute::{Narrow, Wide};
 
 pub fn pointer_attribute(address: u64, attribute: A) -> Result<PointerAttribute> {
-    let allocation = find(address).ok_or(Error::INVALID_VALUE)?;
+    let address = without_alias(address);
+    let allocation = find(address).ok_or_else(|| refuse_pointer(address))?;
     match attribute {
         A::DEVICE_POINTER => {
             Context::current()?;
@@ -31,6 +32,7 @@ pub fn pointer_attribute_or_default(
     address: u64,
     attribute: A,
 ) -> Result<Option<PointerAttribute>> {
+    let address = without_alias(address);
     match (find(address), attribute) {
         (None, A::RANGE_START_ADDR | A::RANGE_SIZE) => Ok(None),
         (allocation, _) => describe(allocation.as_deref(), address, attribute).map(Some),
@@ -58,7 +60,10 @@ fn describe(
             true => CUmemorytype::HOST.0,
             false => CUmemorytype::DEVICE.0,
         }),
-        A::DEVICE_POINTER => wide(&|found| if found.is_mapped() { address } else { 0 }),
+        A::DEVICE_POINTER => wide(&|found| match found.is_mapped() {
+            true => found.device_address(address),
+            false => 0,
+        }),
         A::HOST_POINTER => match allocation {
             Some(Allocation {
                 kind: Kind::Device, ..

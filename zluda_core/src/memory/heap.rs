@@ -67,12 +67,32 @@ pub(crate) struct Lease {
     pub block: Arc<Block>,
     pub address: u64,
     pub size: u64,
-    heap: &'static Heap,
+    heap: Option<&'static Heap>,
+}
+
+impl Lease {
+    /// Stands for registered memory that a backend has mapped, by the addresses that the host uses.
+    pub(super) fn of_mapping(memory: Arc<dyn Memory>, address: u64, size: u64) -> Self {
+        let block = Arc::new(Block {
+            memory,
+            start: address,
+            size,
+            id: crate::unique_id(),
+        });
+        Self {
+            block,
+            address,
+            size,
+            heap: None,
+        }
+    }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.heap.release(self);
+        if let Some(heap) = self.heap {
+            heap.release(self);
+        }
     }
 }
 
@@ -109,7 +129,7 @@ impl Heap {
                     block,
                     address,
                     size,
-                    heap: self,
+                    heap: Some(self),
                 });
             }
             let roomy = size.max(gaps.used.min(LARGEST_SHARED_BLOCK));

@@ -10,6 +10,10 @@ use std::{
 
 static ALLOCATIONS: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
 
+/// Where kernels see registered memory elsewhere than the host does: the host's address and the
+/// size, by the address in kernels.
+static ALIASES: RwLock<BTreeMap<u64, (u64, u64)>> = RwLock::new(BTreeMap::new());
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Device,
@@ -81,6 +85,28 @@ impl Allocation {
     }
 }
 
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        let alias = self.device_address(self.address);
+        if alias != self.address {
+            ALIASES.write().remove(&alias);
+        }
+    }
+}
+
+/// Turns a kernel's address of registered memory into the host's, and leaves any other alone.
+pub(super) fn without_alias(address: u64) -> u64 {
+    match ALIASES.read().range(..=address).next_back() {
+        Some((&alias, &(host, size))) if address - alias < size => host + (address - alias),
+        _ => address,
+    }
+}
+
+pub(super) fn check_vacant(start: u64, end: u64) -> Result {
+    let is_vacant = last_overlapping(&ALLOCATIONS.read(), start, end).is_none();
+    ensure(is_vacant, Error::HOST_MEMORY_ALREADY_REGISTERED)
+}
+
 pub fn find(address: u64) -> Option<Arc<Allocation>> {
     last_overlapping(&ALLOCATIONS.read(), address, address.checked_add(1)?).cloned()
 }
@@ -99,6 +125,10 @@ pub(super) fn insert(allocation: Allocation) -> Result<u64> {
     let mut all = ALLOCATIONS.write();
     let is_free = last_overlapping(&all, address, address + size).is_none();
     ensure(is_free, Error::HOST_MEMORY_ALREADY_REGISTERED)?;
+    let alias = allocation.device_address(address);
+    if alias != address {
+        ALIASES.write().insert(alias, (address, size));
+    }
     all.insert(address, Arc::new(allocation));
     Ok(address)
 }

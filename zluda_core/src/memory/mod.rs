@@ -7,6 +7,7 @@ mod fill;
 mod heap;
 mod hints;
 mod map;
+mod misuse;
 mod ordered;
 mod region;
 mod staging;
@@ -17,6 +18,7 @@ pub use copy::copy;
 pub use fill::fill;
 pub use hints::{Location, advise, attach, prefetch};
 pub use map::{Allocation, Kind, find};
+pub use misuse::{note_foreign_argument, refuse_pointer};
 pub use ordered::{allocate_in_order, free_in_order};
 pub use region::{Extent, Surface};
 

@@ -1,7 +1,7 @@
 //! The bytes that a copy or set touches, and how a stream can reach them.
 
-use super::{Allocation, Kind, Lease, find, heap};
-use crate::{Error, Result, context::Context, stream::Stream, valid};
+use super::{Allocation, Kind, Lease, find, heap, map::without_alias, refuse_pointer};
+use crate::{Error, Result, context::Context, stream::Stream};
 use std::sync::Arc;
 use zluda_hal::{Command, Place, Rows};
 
@@ -144,19 +144,17 @@ pub(super) enum Access<'a> {
 
 impl Region {
     /// The extent is not empty.
-    pub fn new(stream: &Stream, surface: Surface, extent: Extent) -> Result<Self> {
+    pub fn new(stream: &Stream, mut surface: Surface, extent: Extent) -> Result<Self> {
+        surface.address = without_alias(surface.address);
         let start = surface.address;
         let span = extent.span(&surface).ok_or(Error::INVALID_VALUE)?;
         let end = start.checked_add(span).ok_or(Error::INVALID_VALUE)?;
         let allocation = find(start);
         match &allocation {
-            Some(allocation) => {
-                valid(allocation.holds(start, span))?;
-                allocation.note_use_by(&stream.context);
+            Some(found) if found.holds(start, span) => found.note_use_by(&stream.context),
+            None if !surface.must_be_known && start != 0 && !heap::overlaps_a_block(start, end) => {
             }
-            None => {
-                valid(!surface.must_be_known && start != 0 && !heap::overlaps_a_block(start, end))?
-            }
+            _ => return Err(refuse_pointer(start)),
         }
         Ok(Self {
             surface,
@@ -208,8 +206,17 @@ impl Region {
         let Some(lease) = &allocation.lease else {
             return Access::Registered;
         };
+        let device = stream.context.device;
         match &allocation.context {
-            Some(owner) if owner.device != stream.context.device && !self.is_host_addressable() => {
+            // The mapping is one device's.
+            _ if allocation.kind == Kind::Registered && allocation.device != device => {
+                Access::Registered
+            }
+            Some(owner) if !self.is_host_addressable() && !device.reaches(owner.device) => {
+                tracing::debug!(
+                    "{:#x} is memory of another device, which will do that part of the work",
+                    self.surface.address
+                );
                 Access::Foreign(lease, owner)
             }
             _ => Access::Direct(lease),
