@@ -7,6 +7,7 @@ use zluda_core::{
     context::ContextCell,
     memory::{self, Extent, Mode, Surface},
     stream::{DefaultStream, Stream},
+    texture::Array,
     valid,
 };
 
@@ -15,19 +16,26 @@ pub use cuMemcpy2D_v2 as cuMemcpy2DUnaligned_v2;
 /// The destination, the source and their extent.
 type Request = (Surface, Surface, Extent);
 
-/// Defines a copy's synchronous and asynchronous entry points from how its arguments are read.
+/// Defines a copy's synchronous entry point, and any asynchronous one, from
+/// how its arguments are read.
 macro_rules! copies {
-    ($($sync:ident, $async:ident($($param:ident: $type:ty),*) $request:block)*) => {$(
+    ($($sync:ident $(, $async:ident)? ($($params:tt)*) $request:block)*) => {$(
+        copies!(@each $sync $($async)? ($($params)*) $request);
+    )*};
+    (@each $sync:ident ($($param:ident: $type:ty),*) $request:block) => {
         pub unsafe fn $sync(default: DefaultStream, $($param: $type),*) -> Result {
             // SAFETY: the program vouches for its own memory.
             unsafe { run(default, Handle::NULL, Mode::Synchronous, || $request) }
         }
+    };
+    (@each $sync:ident $async:ident ($($param:ident: $type:ty),*) $request:block) => {
+        copies!(@each $sync ($($param: $type),*) $request);
 
         pub unsafe fn $async(default: DefaultStream, $($param: $type,)* stream: Handle) -> Result {
             // SAFETY: the program vouches for its own memory.
             unsafe { run(default, stream, Mode::Asynchronous, || $request) }
         }
-    )*};
+    };
 }
 
 unsafe fn run(
@@ -52,12 +60,14 @@ macro_rules! boxed {
         };
         let to = End {
             memory: ($copy.dstMemoryType, $copy.dstHost as u64, $copy.dstDevice),
+            array: Handle($copy.dstArray.addr()),
             origin: [$copy.dstXInBytes, $copy.dstY, $to_depth.0],
             pitch: $copy.dstPitch,
             height: $to_depth.1,
         };
         let from = End {
             memory: ($copy.srcMemoryType, $copy.srcHost as u64, $copy.srcDevice),
+            array: Handle($copy.srcArray.addr()),
             origin: [$copy.srcXInBytes, $copy.srcY, $from_depth.0],
             pitch: $copy.srcPitch,
             height: $from_depth.1,
@@ -85,19 +95,41 @@ copies! {
         check_contexts([to_context, from_context])?;
         Ok((Surface::device(to), Surface::device(from), Extent::row(size)))
     }
+    cuMemcpyHtoA_v2, cuMemcpyHtoAAsync_v2(to: Handle, offset: u64, from: u64, size: u64) {
+        Ok((first_row(to, offset, size)?, Surface::anywhere(from), Extent::row(size)))
+    }
+    cuMemcpyAtoH_v2, cuMemcpyAtoHAsync_v2(to: u64, from: Handle, offset: u64, size: u64) {
+        Ok((Surface::anywhere(to), first_row(from, offset, size)?, Extent::row(size)))
+    }
+    cuMemcpyDtoA_v2(to: Handle, offset: u64, from: u64, size: u64) {
+        Ok((first_row(to, offset, size)?, Surface::device(from), Extent::row(size)))
+    }
+    cuMemcpyAtoD_v2(to: u64, from: Handle, offset: u64, size: u64) {
+        Ok((Surface::device(to), first_row(from, offset, size)?, Extent::row(size)))
+    }
+    cuMemcpyAtoA_v2(to: Handle, to_offset: u64, from: Handle, from_offset: u64, size: u64) {
+        let (to, from) = (first_row(to, to_offset, size)?, first_row(from, from_offset, size)?);
+        Ok((to, from, Extent::row(size)))
+    }
     cuMemcpy2D_v2, cuMemcpy2DAsync_v2(copy: In<CUDA_MEMCPY2D>) {
         let copy = copy.get()?;
         boxed!(copy, 1, (0, 0), (0, 0))
     }
     cuMemcpy3D_v2, cuMemcpy3DAsync_v2(copy: In<CUDA_MEMCPY3D>) {
         let copy = copy.get()?;
+        valid(copy.srcLOD == 0 && copy.dstLOD == 0)?;
         boxed!(copy, copy.Depth, (copy.dstZ, copy.dstHeight), (copy.srcZ, copy.srcHeight))
     }
     cuMemcpy3DPeer, cuMemcpy3DPeerAsync(copy: In<CUDA_MEMCPY3D_PEER>) {
         let copy = copy.get()?;
         check_contexts([copy.dstContext, copy.srcContext].map(|context| Handle(context.addr())))?;
+        valid(copy.srcLOD == 0 && copy.dstLOD == 0)?;
         boxed!(copy, copy.Depth, (copy.dstZ, copy.dstHeight), (copy.srcZ, copy.srcHeight))
     }
+}
+
+fn first_row(array: Handle, offset: u64, size: u64) -> Result<Surface> {
+    Array::boxed(array, [offset, 0, 0], Extent::row(size))
 }
 
 /// The pointers say where their memory is, so a peer copy's contexts may be null.
@@ -110,6 +142,7 @@ fn check_contexts(contexts: [Handle; 2]) -> Result {
 struct End {
     /// The type, then the address if it is host memory and the address if it is not.
     memory: (CUmemorytype, u64, u64),
+    array: Handle,
     origin: [usize; 3],
     pitch: usize,
     height: usize,
@@ -117,21 +150,17 @@ struct End {
 
 impl End {
     fn surface(self, extent: Extent) -> Result<Surface> {
+        let origin = self.origin.map(|offset| offset as u64);
         let base = match self.memory {
             _ if extent.is_empty() => return Ok(Surface::anywhere(0)),
             (CUmemorytype::HOST, address, _) | (CUmemorytype::UNIFIED, _, address) => {
                 Surface::anywhere(address)
             }
             (CUmemorytype::DEVICE, _, address) => Surface::device(address),
-            // No array can be valid, since none can be created.
+            (CUmemorytype::ARRAY, ..) => return Array::boxed(self.array, origin, extent),
             _ => return Err(Error::INVALID_VALUE),
         };
         valid(base.address != 0)?;
-        base.boxed(
-            self.origin.map(|offset| offset as u64),
-            self.pitch as u64,
-            self.height as u64,
-            extent,
-        )
+        base.boxed(origin, self.pitch as u64, self.height as u64, extent)
     }
 }

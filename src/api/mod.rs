@@ -5,6 +5,7 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
+mod array;
 mod context;
 mod copy;
 mod device;
@@ -19,7 +20,10 @@ mod memory;
 mod module;
 mod start;
 mod stream;
+mod texture;
+mod texture_reference;
 
+pub use array::*;
 pub use context::*;
 pub use copy::*;
 pub use device::*;
@@ -33,3 +37,5 @@ pub use memory::*;
 pub use module::*;
 pub use start::*;
 pub use stream::*;
+pub use texture::*;
+pub use texture_reference::*;

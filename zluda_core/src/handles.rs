@@ -57,6 +57,9 @@ pub(crate) enum Kind {
     Library,
     Kernel,
     Linker,
+    Array,
+    Mipmap,
+    Reference,
 }
 
 struct Slot<T> {

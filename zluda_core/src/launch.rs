@@ -7,7 +7,7 @@ use crate::{
     driver, ensure,
     module::Function,
     stream::Stream,
-    thread, unsupported, valid,
+    texture, thread, unsupported, valid,
 };
 use zluda_hal::{Command, Launch};
 use zluda_ptx::{Hidden, Signature};
@@ -31,7 +31,7 @@ pub enum Arguments<'a> {
 
 pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arguments) -> Result {
     let block = check_shape(function, shape)?;
-    let lowered = function.lowered()?;
+    let lowered = texture::lowered_for_launch(function)?;
     let program = lowered.program(stream.context.device)?;
     let kernel = &lowered.kernel;
 
@@ -44,6 +44,10 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
                 Hidden::Globals => function.module.segments.globals,
                 Hidden::Managed => function.module.segments.managed,
                 Hidden::DynamicSharedSize => shape.dynamic_shared_size.into(),
+                Hidden::Textures(_) => stream.context.textures.table.address(&stream.context)?,
+                Hidden::Reference(variable) => {
+                    texture::reference_object(&function.module, variable)?
+                }
                 Hidden::Messages => stream.context.messages_address()?,
                 Hidden::Heap => stream.context.heap()?.0,
                 Hidden::HeapSize => stream.context.heap()?.1,

@@ -16,6 +16,7 @@ pub mod launch;
 pub mod memory;
 pub mod module;
 pub mod stream;
+pub mod texture;
 pub mod thread;
 mod timeline;
 

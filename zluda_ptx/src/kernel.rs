@@ -3,7 +3,7 @@
 use crate::{
     Target,
     ir::{dataflow::*, *},
-    passes,
+    passes, texture,
 };
 use rustc_hash::FxHashSet;
 
@@ -20,6 +20,14 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The classes of texture whose modes it was lowered for.
+    pub fn texture_classes(&self) -> impl Iterator<Item = texture::Class> {
+        self.hidden.iter().filter_map(|hidden| match hidden.0 {
+            Hidden::Textures(class) => Some(class),
+            _ => None,
+        })
+    }
+
     /// The function in terms of the target's primitives. Call it on the compiler's stack.
     pub fn specialize(&self, target: &Target) -> Function {
         passes::specialize(&self.function, target)
@@ -60,6 +68,10 @@ pub enum Hidden {
     /// The address of the module's managed variables.
     Managed,
     DynamicSharedSize,
+    /// The address of the table of texture descriptors, which is the same for every class.
+    Textures(texture::Class),
+    /// The handle of the object that a `.texref` or `.surfref` variable stands for.
+    Reference(u32),
     /// The address of the host memory that receives `printf` and `assert` messages.
     Messages,
     /// The address of the memory for `malloc`: zeros of [`Hidden::heap_index_size`], then the heap.

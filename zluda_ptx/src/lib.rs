@@ -16,6 +16,7 @@ mod passes;
 mod stack;
 mod syntax;
 mod target;
+pub mod texture;
 
 pub use error::{Error, ErrorKind};
 pub use kernel::{Hidden, Kernel};

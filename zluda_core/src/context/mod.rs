@@ -17,6 +17,7 @@ use crate::{
     device::Device,
     ensure, event, memory, module, stream,
     stream::LegacyOrder,
+    texture,
     timeline::{Borrowed, Points, follow, is_past},
     valid,
 };
@@ -42,6 +43,7 @@ pub struct Context {
     barriers: Mutex<Vec<Point>>,
     messages: Messages,
     workspaces: Workspaces,
+    pub(crate) textures: texture::Textures,
     limits: Mutex<Limits>,
     /// Apart from the other limits, because every launch reads it.
     stack_size: AtomicU32,
@@ -178,6 +180,7 @@ impl Context {
             barriers: Mutex::default(),
             messages: Messages::default(),
             workspaces: Workspaces::default(),
+            textures: Default::default(),
             limits: Mutex::default(),
             stack_size: DEFAULT_STACK_SIZE.into(),
             cache_config: Mutex::new(CUfunc_cache::NONE),
@@ -194,6 +197,7 @@ impl Context {
         stream::remove_all(self);
         event::remove_all(self);
         module::remove_all(self);
+        texture::remove_all(self);
         memory::free_all(self);
         self.messages.release();
     }

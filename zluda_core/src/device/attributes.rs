@@ -46,7 +46,7 @@ impl Device {
             A::TOTAL_CONSTANT_MEMORY => 65536,
             A::MAX_PITCH => i32::MAX as u32,
             A::TEXTURE_ALIGNMENT | A::SURFACE_ALIGNMENT => PITCH_ALIGNMENT,
-            A::TEXTURE_PITCH_ALIGNMENT => 32,
+            _ if let Some(limit) = crate::texture::device_limit(attribute) => limit,
             A::SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => 2,
             A::ASYNC_ENGINE_COUNT => 3,
 
@@ -84,7 +84,7 @@ impl Device {
             A::COOPERATIVE_LAUNCH => info.cooperative_launch.into(),
             A::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => info.host_addressable.into(),
 
-            // The rest describe features that are absent, such as textures and memory pools.
+            // The rest describe features that are absent, such as memory pools.
             other => valid((1..A::MAX.0).contains(&other.0)).map(|()| 0)?,
         };
         Ok(value.try_into().unwrap_or(i32::MAX))

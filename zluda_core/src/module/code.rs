@@ -15,7 +15,10 @@ use std::{
 };
 use zluda_hal::Program;
 use zluda_image::Image;
-use zluda_ptx::{ErrorKind, Kernel, Signature};
+use zluda_ptx::{
+    ErrorKind, Kernel, Signature,
+    texture::{Modes, ReferenceKind},
+};
 
 /// NVIDIA's driver refuses bad PTX when it is loaded. So do we, up to a size at which lowering
 /// every kernel would be felt; beyond it, the error comes when the kernel is looked up.
@@ -71,13 +74,14 @@ struct Entry {
     settings: Box<[Settings]>,
 }
 
-/// A kernel for one stack size, and its program on each device.
+/// A kernel for one stack size and one set of texture modes, and its program on each device.
 pub(crate) struct Lowered {
     pub kernel: Arc<Kernel>,
     stack_size: u32,
     blocks_may_wait: OnceLock<bool>,
+    texture_modes: Modes,
     programs: Box<[OnceLock<Arc<dyn Program>>]>,
-    /// The same kernel for the next stack size that has been asked for.
+    /// The same kernel for the next of those that have been asked for.
     other: OnceLock<Box<std::result::Result<Lowered, zluda_ptx::Error>>>,
 }
 
@@ -130,7 +134,7 @@ impl Code {
     /// What we cannot compile yet fails only the kernel that has it.
     fn check_every_kernel(&self) -> std::result::Result<(), zluda_ptx::Error> {
         for index in 0..self.entries.len() {
-            match self.try_lower(index, crate::context::DEFAULT_STACK_SIZE) {
+            match self.try_lower(index, crate::context::DEFAULT_STACK_SIZE, &Modes::NONE) {
                 Err(error) if error.kind != ErrorKind::Unsupported => return Err(error.clone()),
                 _ => {}
             }
@@ -158,6 +162,10 @@ impl Code {
             .ok_or(Error::NOT_FOUND)
     }
 
+    pub(super) fn find_reference(&self, name: &CStr) -> Option<(ReferenceKind, u32)> {
+        self.ptx.reference(name.to_str().ok()?)
+    }
+
     pub(super) fn name(&self, index: usize) -> &CStr {
         &self.entries[index].name
     }
@@ -175,7 +183,16 @@ impl Code {
     }
 
     pub(super) fn lower(&self, index: usize, stack_size: u32) -> Result<&Lowered> {
-        self.try_lower(index, stack_size)
+        self.lower_for(index, stack_size, &Modes::NONE)
+    }
+
+    pub(super) fn lower_for(
+        &self,
+        index: usize,
+        stack_size: u32,
+        modes: &Modes,
+    ) -> Result<&Lowered> {
+        self.try_lower(index, stack_size, modes)
             .map_err(|error| LoadError::from(error.clone()).code)
     }
 
@@ -183,19 +200,21 @@ impl Code {
         &self,
         index: usize,
         stack_size: u32,
+        modes: &Modes,
     ) -> std::result::Result<&Lowered, &zluda_ptx::Error> {
         let lower = || {
-            let kernel = Arc::new(self.ptx.lower(index, stack_size)?);
+            let kernel = Arc::new(self.ptx.lower_for(index, stack_size, modes)?);
             Ok(Lowered {
                 kernel,
                 stack_size,
                 blocks_may_wait: OnceLock::new(),
+                texture_modes: *modes,
                 programs: per_device(),
                 other: OnceLock::new(),
             })
         };
         let mut lowered = self.entries[index].lowered.get_or_init(lower).as_ref()?;
-        while lowered.kernel.uses_stack && lowered.stack_size != stack_size {
+        while !lowered.suits(stack_size, modes) {
             lowered = (**lowered.other.get_or_init(|| Box::new(lower()))).as_ref()?;
         }
         Ok(lowered)
@@ -206,6 +225,12 @@ impl Lowered {
     pub fn blocks_may_wait(&self) -> bool {
         let examine = || zluda_ptx::with_compiler_stack(|| self.kernel.blocks_may_wait());
         *self.blocks_may_wait.get_or_init(examine)
+    }
+
+    fn suits(&self, stack_size: u32, modes: &Modes) -> bool {
+        let mut classes = self.kernel.texture_classes();
+        (!self.kernel.uses_stack || self.stack_size == stack_size)
+            && classes.all(|class| self.texture_modes.agree_on(modes, class))
     }
 
     pub fn program(&self, device: &Device) -> Result<&Arc<dyn Program>> {

@@ -11,7 +11,7 @@ use crate::{
 };
 use cuda_types::CUfunction_attribute as A;
 use std::{ffi::CStr, sync::Arc};
-use zluda_ptx::Signature;
+use zluda_ptx::{Signature, texture::Modes};
 
 pub(super) static FUNCTIONS: Table<Function> = Table::new(Kind::Function);
 
@@ -72,6 +72,11 @@ impl Function {
         self.module
             .code
             .lower(self.index, self.module.context.stack_size())
+    }
+
+    pub(crate) fn lowered_for(&self, modes: &Modes) -> Result<&Lowered> {
+        let Module { code, context, .. } = &*self.module;
+        code.lower_for(self.index, context.stack_size(), modes)
     }
 
     pub fn attribute(&self, attribute: A) -> Result<i32> {

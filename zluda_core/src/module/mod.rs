@@ -8,6 +8,7 @@ mod occupancy;
 mod settings;
 mod variables;
 
+pub(crate) use code::Lowered;
 pub use code::{Code, LoadError};
 pub use function::{Description, Function};
 pub use library::{Kernel, Library};
@@ -19,6 +20,7 @@ use crate::{
     ensure,
     handles::{Kind, Table},
     memory,
+    texture::{self, ReferenceKind},
 };
 use function::FUNCTIONS;
 use parking_lot::Mutex;
@@ -83,6 +85,7 @@ impl Module {
     fn release(&self) -> Result {
         MODULES.remove(self.handle, Error::INVALID_HANDLE)?;
         self.functions.remove_from(&FUNCTIONS);
+        texture::remove_references(self);
         memory::free_segment(self.segments.globals);
         if !self.is_from_library {
             memory::free_segment(self.segments.managed);
@@ -106,9 +109,18 @@ impl Module {
             .get_or_insert(index, &FUNCTIONS, || Function::new(self.clone(), index))
     }
 
+    /// The number by which kernels ask for a texture or surface reference.
+    pub(crate) fn reference(&self, name: &CStr, kind: ReferenceKind) -> Result<u32> {
+        let found = self
+            .code
+            .find_reference(name)
+            .filter(|found| found.0 == kind);
+        Ok(found.ok_or(Error::NOT_FOUND)?.1)
+    }
+
     /// A variable's address and size.
     pub fn variable(&self, name: &CStr) -> Result<(u64, u64)> {
-        if self.code.find_kernel(name).is_ok() {
+        if self.code.find_kernel(name).is_ok() || self.code.find_reference(name).is_some() {
             return Err(Error::INVALID_VALUE);
         }
         let variable = self.code.find_variable(name)?;

@@ -22,6 +22,7 @@ use crate::{
     module::{Layout, Module, Signature, SymbolId},
     passes,
     syntax::{self, Routine},
+    texture::Modes,
 };
 use cranelift_entity::EntityRef;
 use frame::Frame;
@@ -38,6 +39,7 @@ pub fn lower(
     kernel: SymbolId,
     signature: &Signature,
     stack_limit: u32,
+    texture_modes: &Modes,
 ) -> Result<Kernel> {
     let routines: Vec<_> = module.symbols.keys().map(|_| OnceCell::new()).collect();
     let program = Program {
@@ -47,6 +49,7 @@ pub fn lower(
         signature,
         stack_limit,
         has_counters: false,
+        texture_modes,
     };
     let (mut kernel, has_counters) = program.lower(|_| {})?;
     // That counters must be cleared first is known only once all barriers have been seen.
@@ -78,6 +81,7 @@ struct Program<'a, 'm> {
     stack_limit: u32,
     /// Whether barriers with a thread count use counters in shared memory.
     has_counters: bool,
+    texture_modes: &'a Modes,
 }
 
 trait Routines {
@@ -120,6 +124,7 @@ impl Program<'_, '_> {
             module: self.module,
             routines: self,
             signature: self.signature,
+            texture_modes: self.texture_modes,
             b: &builder,
             finish: graph.new_block(),
             has_counters: self.has_counters,
@@ -184,6 +189,7 @@ struct Lowerer<'a> {
     module: &'a Module,
     routines: &'a dyn Routines,
     signature: &'a Signature,
+    texture_modes: &'a Modes,
     b: &'a Builder,
     graph: Graph<'a>,
     /// Where a thread goes when it is done.

@@ -91,6 +91,10 @@ impl<'a> Lowerer<'a> {
                 StateSpace::Global,
                 self.b.i64(self.module.symbols[symbol].code_address),
             ),
+            Definition::Reference(_) => (
+                StateSpace::Global,
+                self.hidden(Hidden::Reference(symbol.as_u32())),
+            ),
             Definition::Shared {
                 size: Some(size),
                 alignment,

@@ -277,6 +277,9 @@ impl Indexer {
             StateSpace::Global | StateSpace::Const if is_extern && !is_adopted => {
                 Definition::Missing
             }
+            StateSpace::Global if let Some(kind) = variable.reference => {
+                Definition::Reference(kind)
+            }
             StateSpace::Global | StateSpace::Const => {
                 let segment = if variable.managed {
                     Segment::Managed

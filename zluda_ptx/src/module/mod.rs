@@ -11,6 +11,7 @@ use crate::{
     error::{ErrorKind, Location, Result},
     lower,
     syntax::{AddressField, Header, Item, Parser, Routine, StateSpace},
+    texture::{Modes, ReferenceKind},
     with_compiler_stack,
 };
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -66,6 +67,7 @@ pub(crate) enum Definition {
         is_kernel: bool,
     },
     Data(Box<Data>),
+    Reference(ReferenceKind),
     /// Laid out by each kernel that uses it. Dynamic shared memory has no size.
     Shared {
         size: Option<u64>,
@@ -134,13 +136,31 @@ impl Module {
 
     /// Lowers a kernel and all that it calls. `stack_limit` is CUDA's per-thread stack size.
     pub fn lower(&self, kernel: usize, stack_limit: u32) -> Result<Kernel> {
+        self.lower_for(kernel, stack_limit, &Modes::ALL)
+    }
+
+    /// The same, with code for only some modes of textures.
+    pub fn lower_for(&self, kernel: usize, stack_limit: u32, modes: &Modes) -> Result<Kernel> {
         let (symbol, signature) = (self.kernel_symbols[kernel], &self.kernels[kernel]);
-        with_compiler_stack(|| lower::lower(self, symbol, signature, stack_limit))
+        with_compiler_stack(|| lower::lower(self, symbol, signature, stack_limit, modes))
+    }
+
+    fn symbol_named(&self, name: &str) -> Option<SymbolId> {
+        let private = || self.units.iter().find_map(|unit| unit.names.get(name));
+        self.linked.get(name).or_else(private).copied()
+    }
+
+    /// A reference's kind, and the number by which [`crate::Hidden::Reference`] asks for it.
+    pub fn reference(&self, name: &str) -> Option<(ReferenceKind, u32)> {
+        let symbol = self.symbol_named(name)?;
+        match self.symbols[symbol].definition {
+            Definition::Reference(kind) => Some((kind, symbol.as_u32())),
+            _ => None,
+        }
     }
 
     pub fn variable(&self, name: &str) -> Option<Variable> {
-        let private = || self.units.iter().find_map(|unit| unit.names.get(name));
-        match &self.symbols[*self.linked.get(name).or_else(private)?].definition {
+        match &self.symbols[self.symbol_named(name)?].definition {
             Definition::Data(data) => Some(data.place),
             _ => None,
         }

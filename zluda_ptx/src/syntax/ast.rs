@@ -1,7 +1,7 @@
 //! The syntax tree.
 
 use super::{Class, Scalar};
-use crate::error::Location;
+use crate::{error::Location, texture::ReferenceKind};
 use rustc_hash::FxHashMap;
 use strum::EnumString;
 
@@ -71,6 +71,7 @@ pub struct Variable<'a> {
     /// For `%r<10>`, the 10.
     pub family: Option<u32>,
     pub managed: bool,
+    pub reference: Option<ReferenceKind>,
     pub initializer: Initializer<'a>,
 }
 

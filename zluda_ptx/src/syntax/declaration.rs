@@ -187,6 +187,7 @@ impl<'a> Parser<'a> {
             .keyword()
             .ok_or_else(|| self.unexpected("a declaration"))?;
         let (mut ty, mut lanes, mut alignment, mut managed) = (None::<Scalar>, 1, 1, false);
+        let mut reference = None;
         while self.token == Token::Dotted {
             if self.eat(".align") {
                 alignment = self.count()?;
@@ -203,9 +204,8 @@ impl<'a> Parser<'a> {
                 if self.eat(".align") {
                     self.count()?;
                 }
-            } else if matches!(self.text, ".texref" | ".samplerref" | ".surfref") {
-                self.advance();
-                ty = Some(Scalar::B64);
+            } else if let Some(kind) = self.keyword() {
+                (ty, reference) = (Some(Scalar::B64), Some(kind));
             } else {
                 ty = Some(self.keyword().ok_or_else(|| self.unexpected("a type"))?);
             }
@@ -230,6 +230,7 @@ impl<'a> Parser<'a> {
             size: size.into(),
             family: None,
             managed,
+            reference,
             initializer: Initializer::default(),
         })
     }
@@ -259,7 +260,10 @@ impl<'a> Parser<'a> {
             );
         }
         variable.size = strides.pop().unwrap_or_default();
-        if self.eat("=") {
+        if variable.reference.is_some() && self.eat("=") {
+            // NVIDIA's driver ignores a reference's settings too.
+            self.skip_past("}")?;
+        } else if self.eat("=") {
             let end = self.initializer(&mut variable, &strides, 0)?;
             if unbounded && end <= MAX_VARIABLE_SIZE {
                 variable.size = end;
