@@ -1,11 +1,13 @@
 //! The steps from a kernel to a code object.
 
-use crate::{CodeObject, Error, Gpu, Options, Result, emit, launch::Trailer, link};
+use crate::{
+    CodeObject, Error, Gpu, Options, Result, emit, launch::Trailer, link, origins::Origins,
+};
 use std::time::Instant;
 use zluda_llvm::{Llvm, Machine};
 use zluda_ptx::{
     FloatSupport, Kernel, Target,
-    ir::{Function, Op},
+    ir::{Function, Op, can_flush},
     with_compiler_stack,
 };
 
@@ -50,9 +52,10 @@ impl Compiler {
     pub fn compile(&self, kernel: &Kernel, options: Options) -> Result<CodeObject> {
         with_compiler_stack(|| {
             let start = Instant::now();
-            let function = kernel.specialize(&self.target(options));
+            let function = kernel.specialize(&self.target(&kernel.function, options));
             self.check_sizes(&function)?;
-            let text = emit::module(&function, self.gpu, self.clocks, options);
+            let origins = Origins::of(&function, self.gpu);
+            let text = emit::module(&function, &origins, self.gpu, self.clocks, options);
             tracing::trace!("LLVM IR:\n{text}");
             let machine = Machine {
                 triple: "amdgcn-amd-amdhsa".into(),
@@ -68,18 +71,19 @@ impl Compiler {
                 shared_size: function.memory.shared,
                 may_fault: function.contains(|op| matches!(op, Op::Trap(_))),
                 trailer: Trailer::after(function.memory.param),
+                origins: origins.wanted,
             })
         })
     }
 
-    fn target(&self, options: Options) -> Target {
+    fn target(&self, function: &Function, options: Options) -> Target {
         let floats = FloatSupport {
             fused_fma: true,
             exact_div: true,
             exact_sqrt: true,
             min_max: true,
             subnormals: true,
-            global_atomic_add: self.gpu.adds_floats_anywhere(),
+            global_atomic_add: true,
             shared_atomic_add: true,
         };
         Target {
@@ -87,12 +91,18 @@ impl Compiler {
             // The hardware's barrier counts the waves that have not ended.
             divergent_barriers: true,
             warps: true,
+            flushed_fma: can_flush(function),
             mul_high_64: true,
             half_conversions: true,
             saturating_conversions: true,
             transcendentals: true,
             narrow_accesses: true,
-            f32: floats,
+            // In global memory it would not flush subnormals.
+            rough_atomic_add: [true; 2],
+            f32: FloatSupport {
+                global_atomic_add: false,
+                ..floats
+            },
             f64: floats,
             ..Target::default()
         }

@@ -70,9 +70,8 @@ impl Gpu {
         (8191 << 10) / self.wave_size()
     }
 
-    /// Whether its atomic addition of floats also works on the host's memory. Elsewhere that
-    /// silently does nothing, and we cannot know where a pointer leads.
-    pub(crate) fn adds_floats_anywhere(self) -> bool {
+    /// Whether all of its atomic operations also work on memory that is not its own.
+    pub(crate) fn has_atomics_anywhere(self) -> bool {
         matches!(self.number, 0x942 | 0x950 | 0x1200..)
     }
 }

@@ -1,6 +1,6 @@
 //! What compiled code expects of a launch.
 
-use std::ffi::CStr;
+use std::{ffi::CStr, ops::Range};
 
 /// The name of the one kernel in each code object.
 pub const ENTRY: &CStr = c"kernel";
@@ -58,7 +58,6 @@ pub(crate) struct Trailer {
     pub status: u32,
     pub grid: u32,
     pub first_block: u32,
-    pub end: u32,
 }
 
 impl Trailer {
@@ -68,8 +67,12 @@ impl Trailer {
             status: start,
             grid: start + 8,
             first_block: start + 20,
-            end: start + 24,
         }
+    }
+
+    /// Of the start and end of an allocation, for each of the kernel's origins.
+    pub fn bounds(self, origin: usize) -> u32 {
+        self.first_block + 4 + 16 * origin as u32
     }
 }
 
@@ -81,11 +84,13 @@ pub struct CodeObject {
     /// Whether it can write to the [`Status`].
     pub may_fault: bool,
     pub(crate) trailer: Trailer,
+    /// The offsets of the parameters that atomic operations go through.
+    pub(crate) origins: Vec<u32>,
 }
 
 impl CodeObject {
     pub fn arguments_size(&self) -> usize {
-        self.trailer.end as usize
+        self.trailer.bounds(self.origins.len()) as usize
     }
 
     /// Fills [`Self::arguments_size`] bytes. `grid` is the whole one, and not the [`Piece`]'s.
@@ -104,5 +109,22 @@ impl CodeObject {
         put(self.trailer.status, &status_address.to_le_bytes());
         put(self.trailer.grid, grid.map(u32::to_le_bytes).as_flattened());
         put(self.trailer.first_block, &first_block.to_le_bytes());
+        self.write_bounds(arguments, |_| None);
+    }
+
+    /// Makes atomic operations faster, if called after [`Self::write_arguments`]. Given an address,
+    /// `own_memory` finds the allocation that holds it, if that is in this GPU's own memory.
+    pub fn write_bounds(
+        &self,
+        arguments: &mut [u8],
+        own_memory: impl Fn(u64) -> Option<Range<u64>>,
+    ) {
+        for (origin, &offset) in self.origins.iter().enumerate() {
+            let pointer = arguments[offset as usize..].first_chunk().copied();
+            let found = pointer.map(u64::from_le_bytes).and_then(&own_memory);
+            let bounds = found.map_or([0; 2], |it| [it.start, it.end]);
+            arguments[self.trailer.bounds(origin) as usize..][..16]
+                .copy_from_slice(bounds.map(u64::to_le_bytes).as_flattened());
+        }
     }
 }

@@ -8,6 +8,7 @@ mod emit;
 mod gpu;
 mod launch;
 mod link;
+mod origins;
 
 pub use compiler::{Clocks, Compiler};
 pub use gpu::Gpu;

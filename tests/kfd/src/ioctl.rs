@@ -117,6 +117,8 @@ pub unsafe fn answer(number: u8, argument: *mut c_void) -> Result<(), Errno> {
                 request.done = request.count;
             }
             0x1e => queues::make_cooperative(id()),
+            // Shared virtual memory, about which the runtime asks after a page fault.
+            0x20 => return Err(libc::EINVAL),
             // Page faults are not retried.
             0x21 => *argument.cast() = 0i32,
             0x23 => {

@@ -11,6 +11,11 @@ impl Emitter<'_> {
             (Op::Unary(op), _) if let Some(name) = approximation(op) => {
                 self.b.overloaded(name, args)
             }
+            (Op::FlushedFma, _) => {
+                // The kernel's mode flushes, but LLVM may drop a multiplication by one.
+                let result = self.b.overloaded("fma", args);
+                self.b.overloaded("canonicalize", &[result])
+            }
             (Op::Binary(op @ (FMin | FMax)), &[x, y]) => {
                 // The hardware orders zeros, and prefers a number to a NaN once that is quiet.
                 let quiet = [x, y].map(|it| self.b.overloaded("canonicalize", &[it]));
@@ -27,6 +32,12 @@ impl Emitter<'_> {
                 } else {
                     'u'
                 };
+                if result == Type::I32 {
+                    // The instruction saturates, as long as LLVM cannot work the result out itself.
+                    let x = self.opaque('v', x);
+                    let integer = self.b.cast(&format!("fpto{sign}i"), x, result);
+                    return self.b.freeze(integer);
+                }
                 let name = format!("fpto{sign}i.sat.{}.{}", result.mangled(), x.ty.mangled());
                 self.b.intrinsic(&name, result, args)
             }

@@ -1,14 +1,15 @@
 //! Atomics, fences and barriers.
 
-use super::{Emitter, memory::pointer_type};
+use super::Emitter;
+use crate::origins::is_fragile;
 use zluda_llvm::{Odds, Operand, Type};
-use zluda_ptx::ir::{Atomic, Scope, Space, evaluate::CANONICAL_NAN};
+use zluda_ptx::ir::{Atomic, Binary, Scope, Space, Value, evaluate::CANONICAL_NAN};
 
 /// What an atomic operation works on.
 #[derive(Clone, Copy)]
-pub struct Cell {
-    pub pointer: Operand,
-    pub scope: Scope,
+struct Cell {
+    pointer: Operand,
+    scope: Scope,
 }
 
 pub fn scope_name(scope: Scope) -> &'static str {
@@ -25,9 +26,6 @@ impl Cell {
     }
 }
 
-/// No subnormal changes a sum with a float this large, and no such sum is subnormal.
-const ABOVE_SUBNORMALS: f32 = 1e-30;
-
 impl Emitter<'_> {
     pub(super) fn fence(&mut self, scope: &str, order: &str) {
         (self.b).effect(format_args!(r#"fence syncscope("{scope}") {order}"#));
@@ -39,30 +37,69 @@ impl Emitter<'_> {
         self.fence(scope, "acquire");
     }
 
-    pub(super) fn atomic(&mut self, atomic: Atomic, cell: Cell, operands: &[Operand]) -> Operand {
-        let name = match atomic {
+    pub(super) fn atomic(
+        &mut self,
+        atomic: Atomic,
+        space: Space,
+        scope: Scope,
+        args: &[Value],
+    ) -> Operand {
+        let (pointer, operand) = (self.pointer(space, args[0]), self.get(args[1]));
+        let cell = Cell { pointer, scope };
+        let (name, op) = match atomic {
             Atomic::CompareExchange => {
-                return self.compare_exchange(cell, operands[0], operands[1]);
+                return self.compare_exchange(cell, operand, self.get(args[2]));
             }
-            Atomic::FAdd => return self.add_float(cell, operands[0]),
-            Atomic::Add => "add",
-            Atomic::And => "and",
-            Atomic::Or => "or",
-            Atomic::Xor => "xor",
-            Atomic::MinS => "min",
-            Atomic::MinU => "umin",
-            Atomic::MaxS => "max",
-            Atomic::MaxU => "umax",
-            Atomic::Exchange => "xchg",
+            Atomic::Add => return self.update("add", cell, operand),
+            Atomic::Exchange => return self.update("xchg", cell, operand),
+            Atomic::FAdd => ("fadd", Binary::FAdd),
+            Atomic::And => ("and", Binary::And),
+            Atomic::Or => ("or", Binary::Or),
+            Atomic::Xor => ("xor", Binary::Xor),
+            Atomic::MinS => ("min", Binary::MinS),
+            Atomic::MinU => ("umin", Binary::MinU),
+            Atomic::MaxS => ("max", Binary::MaxS),
+            Atomic::MaxU => ("umax", Binary::MaxU),
         };
-        self.update(name, cell, operands[0])
+        let native = |this: &mut Self| match op {
+            Binary::FAdd => this.add_float(cell, operand),
+            _ => this.update(name, cell, operand),
+        };
+        let by_exchange = |this: &mut Self| this.update_by_exchange(op, cell, operand);
+        let old = match self.origins.index(args[0]) {
+            _ if !is_fragile(atomic, space) => native(self),
+            _ if scope == Scope::System => by_exchange(self),
+            _ if self.gpu.has_atomics_anywhere() => native(self),
+            None => by_exchange(self),
+            Some(origin) => {
+                let is_elsewhere = self.is_outside(origin, self.get(args[0]));
+                self.seldom(is_elsewhere, by_exchange, native)
+            }
+        };
+        if op == Binary::FAdd && operand.ty.bits() == 32 {
+            self.repair_nan(cell, old, operand);
+        }
+        old
     }
 
+    fn is_outside(&mut self, origin: usize, address: Operand) -> Operand {
+        let bounds = self.trailer.bounds(origin);
+        let [start, end] = [bounds, bounds + 8].map(|offset| self.argument(Type::I64, offset, ""));
+        let (below, above) = (
+            self.b.compare("ult", address, start),
+            self.b.compare("uge", address, end),
+        );
+        self.b.binary("or", below, above)
+    }
+
+    /// The caller has made sure that the hardware's instruction suits the memory and the operand.
     fn update(&mut self, name: &str, cell: Cell, operand: Operand) -> Operand {
+        const NATIVE: &str = "!amdgpu.no.fine.grained.memory !{}, !amdgpu.no.remote.memory !{}, \
+                              !amdgpu.ignore.denormal.mode !{}";
         let (pointer, order, size) = (cell.pointer, cell.relaxed(), operand.ty.size());
         self.b.value(
             operand.ty,
-            format_args!("atomicrmw {name} {pointer}, {operand} {order}, align {size}"),
+            format_args!("atomicrmw {name} {pointer}, {operand} {order}, align {size}, {NATIVE}"),
         )
     }
 
@@ -80,45 +117,32 @@ impl Emitter<'_> {
         // LLVM would first sum the lanes that share an address, which rounds as no order of the
         // additions does.
         cell.pointer = self.opaque('v', cell.pointer);
-        if addend.ty.bits() == 64 {
-            return self.update("fadd", cell, addend);
-        }
-        let old = if cell.pointer.ty == pointer_type(Space::Global) {
-            let size = self.b.overloaded("fabs", &[addend]);
-            let limit = addend.ty.constant(ABOVE_SUBNORMALS.to_bits().into());
-            let is_tiny = self.b.compare("olt", size, limit);
-            let flushing = |this: &mut Self| this.add_flushing(cell, addend);
-            self.seldom(is_tiny, flushing, |this| this.update("fadd", cell, addend))
-        } else {
-            self.update("fadd", cell, addend)
-        };
-        // Later additions leave a NaN a NaN, so it is not too late to give it NVIDIA's bits.
-        let sum = self.b.binary("fadd", old, addend);
-        let is_nan = self.b.compare("uno", sum, sum);
-        let repair = |this: &mut Self| {
-            this.update("xchg", cell, Type::I32.constant(CANONICAL_NAN.into()));
-            old
-        };
-        self.seldom(is_nan, repair, |_| old)
+        self.update("fadd", cell, addend)
     }
 
-    /// Adds with subnormals taken as zero. Adding zero, as is common, seldom needs to write.
-    fn add_flushing(&mut self, cell: Cell, addend: Operand) -> Operand {
+    /// Later additions leave a NaN a NaN, so it is not too late to give it NVIDIA's bits.
+    fn repair_nan(&mut self, cell: Cell, old: Operand, addend: Operand) {
+        let sum = self.b.binary("fadd", old, addend);
+        let is_nan = self.b.compare("uno", sum, sum);
+        let nan = Type::I32.constant(CANONICAL_NAN.into());
+        self.seldom(is_nan, |this| this.update("xchg", cell, nan), |_| nan);
+    }
+
+    /// Writes only if the value changes, which for a minimum or maximum is seldom.
+    fn update_by_exchange(&mut self, op: Binary, cell: Cell, operand: Operand) -> Operand {
         let [attempt, write, end] = [(); 3].map(|()| self.b.label());
-        let (pointer, order) = (cell.pointer, cell.relaxed());
-        let addend = self.flush(addend);
+        let (pointer, order, size) = (cell.pointer, cell.relaxed(), operand.ty.size());
+        let bits = Type::int(operand.ty.bits());
         self.b.jump(attempt);
 
         self.b.begin(attempt);
-        let load = format_args!("load atomic i32, {pointer} {order}, align 4");
-        let old_bits = self.b.value(Type::I32, load);
-        let old = self.b.cast("bitcast", old_bits, addend.ty);
-        let flushed = self.flush(old);
-        let sum = self.b.binary("fadd", flushed, addend);
-        let sum = self.flush(sum);
-        let new_bits = self.b.as_int(sum);
+        let load = format_args!("load atomic {bits}, {pointer} {order}, align {size}");
+        let old_bits = self.b.value(bits, load);
+        let old = self.b.cast("bitcast", old_bits, operand.ty);
+        let new = self.b.binary_primitive(op, old, operand);
+        let new_bits = self.b.as_int(new);
         let is_same = self.b.compare("eq", old_bits, new_bits);
-        self.b.branch(is_same, Odds::Likely, end, write);
+        self.b.branch(is_same, Odds::Unknown, end, write);
 
         self.b.begin(write);
         let found = self.compare_exchange(cell, old_bits, new_bits);
@@ -126,14 +150,5 @@ impl Emitter<'_> {
         self.b.branch(is_written, Odds::Likely, end, attempt);
         self.b.begin(end);
         old
-    }
-
-    fn flush(&mut self, x: Operand) -> Operand {
-        let bits = self.b.as_int(x);
-        let exponent = self.b.immediate("and", bits, 0x7f80_0000);
-        let is_tiny = self.b.compare("eq", exponent, Type::I32.constant(0));
-        let sign = self.b.immediate("and", bits, 1 << 31);
-        let flushed = self.b.select(is_tiny, sign, bits);
-        self.b.cast("bitcast", flushed, x.ty)
     }
 }

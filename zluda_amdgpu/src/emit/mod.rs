@@ -8,7 +8,7 @@ mod memory;
 mod special;
 mod tables;
 
-use crate::{Clocks, ENTRY, Gpu, Options, launch::Trailer};
+use crate::{Clocks, ENTRY, Gpu, Options, launch::Trailer, origins::Origins};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use zluda_llvm::{Builder, Operand, Type};
@@ -24,6 +24,7 @@ struct Emitter<'a> {
     gpu: Gpu,
     clocks: Clocks,
     options: Options,
+    origins: &'a Origins,
     trailer: Trailer,
     values: FxHashMap<Value, Operand>,
     definitions: &'a Definitions<'a>,
@@ -35,7 +36,13 @@ struct Emitter<'a> {
 }
 
 /// `function` is specialised for the GPU and the options.
-pub fn module(function: &Function, gpu: Gpu, clocks: Clocks, options: Options) -> String {
+pub fn module(
+    function: &Function,
+    origins: &Origins,
+    gpu: Gpu,
+    clocks: Clocks,
+    options: Options,
+) -> String {
     let mut definitions = FxHashMap::default();
     walk(&function.body, &mut |statement| {
         if let Statement::Instruction(instruction) = statement {
@@ -43,7 +50,10 @@ pub fn module(function: &Function, gpu: Gpu, clocks: Clocks, options: Options) -
         }
     });
     let (mut b, trailer) = (Builder::default(), Trailer::after(function.memory.param));
-    let layout = format!("noalias byref([{} x i8]) align 16", trailer.end);
+    let layout = format!(
+        "noalias byref([{} x i8]) align 16",
+        trailer.bounds(origins.wanted.len())
+    );
     let arguments = b.parameter(memory::pointer_type(Space::Param), &layout);
     let words = function.memory.local.div_ceil(4);
     let local = b.value(
@@ -56,6 +66,7 @@ pub fn module(function: &Function, gpu: Gpu, clocks: Clocks, options: Options) -
         gpu,
         clocks,
         options,
+        origins,
         trailer,
         values: FxHashMap::default(),
         definitions: &definitions,
@@ -108,6 +119,9 @@ impl Emitter<'_> {
             r#"convergent nounwind "uniform-work-group-size"="true" "amdgpu-lds-size"="{shared}" "#
         );
         let _ = write!(text, r#""amdgpu-flat-work-group-size"="{least},{most}""#);
+        if self.function.contains(|op| op == Op::FlushedFma) {
+            text += r#" "denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
+        }
         let mut unused = |name: &str| _ = write!(text, r#" "amdgpu-no-{name}""#);
         UNUSED.into_iter().for_each(&mut unused);
         let reads = |special| self.function.contains(|op| op == Op::Special(special));
@@ -161,13 +175,7 @@ impl Emitter<'_> {
             Op::Barrier => return self.barrier("workgroup", "amdgcn.s.barrier"),
             Op::WarpBarrier => return self.barrier("wavefront", "amdgcn.wave.barrier"),
             Op::Trap(fault) => return self.report(fault),
-            Op::Atomic(atomic, space, scope) => {
-                let cell = atomics::Cell {
-                    pointer: self.pointer(space, args[0]),
-                    scope,
-                };
-                self.atomic(atomic, cell, &operands[1..])
-            }
+            Op::Atomic(atomic, space, scope) => self.atomic(atomic, space, scope, args),
             Op::Special(special) => self.special(special),
             Op::Ballot => self.ballot(operands[0]),
             Op::Shuffle => self.shuffle(operands[0], args[1]),

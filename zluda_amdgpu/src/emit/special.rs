@@ -59,7 +59,7 @@ impl Emitter<'_> {
         )
     }
 
-    fn argument(&mut self, ty: Type, offset: u32, notes: &str) -> Operand {
+    pub(super) fn argument(&mut self, ty: Type, offset: u32, notes: &str) -> Operand {
         self.constant_at(ty, self.arguments, offset, notes)
     }
 

@@ -56,6 +56,28 @@ fn atomic_addition_treats_subnormals_and_nans_as_nvidia_does() {
 }
 
 #[test]
+fn atomics_work_on_own_memory_and_the_hosts() {
+    for op in ["and", "or", "xor", "min_s", "min_u", "max_s", "max_u"] {
+        let body = format!(
+            "old:i32 = atomic.{op}.global.device own, c
+             wide:i64 = pack b, a
+             upper:i64 = add own, 8:i64
+             wide_old:i64 = atomic.{op}.global.device upper, wide
+             high:i32 = high wide_old
+             both:i32 = xor old, high
+             second:i64 = add own, 4:i64
+             store.global.4 second, both"
+        );
+        check(
+            &kernel("local=0 shared=0", &body),
+            sized(BLOCK),
+            BLOCK,
+            &noise(1024),
+        );
+    }
+}
+
+#[test]
 fn lanes_add_to_a_float_one_at_a_time() {
     let mut input = vec![0; 1024];
     input[0] = 1e8f32.to_bits();

@@ -92,6 +92,9 @@ impl Launch {
         let mut arguments = vec![0; code.arguments_size().next_multiple_of(64)];
         let (params, first) = (DATA.to_le_bytes(), self.piece.first_block);
         code.write_arguments(&mut arguments, &params, self.status, self.grid, first);
+        // The lower half stands for the GPU's own memory, and the rest for the host's.
+        let own = DATA..DATA + size_of_val(data) as u64 / 2;
+        code.write_bounds(&mut arguments, |_| Some(own.clone()));
         // Of the dispatch packet, our code reads only the block's size.
         let packet = ARGUMENTS + arguments.len() as u64;
         let sizes = [0, 0].into_iter().chain(self.block).chain([0; 27]);
