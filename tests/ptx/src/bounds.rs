@@ -111,7 +111,7 @@ impl Format {
                 word: 0,
                 shift: 0,
             }
-        } else if words.contains(&"f16") {
+        } else if words.iter().any(|word| word.starts_with("f16")) {
             Format {
                 decode: |bits| f16::from_bits(bits as u16).into(),
                 least_normal: f16::MIN_POSITIVE.into(),
@@ -119,7 +119,7 @@ impl Format {
                 word: 1,
                 shift: 32,
             }
-        } else if words.contains(&"bf16") {
+        } else if words.iter().any(|word| word.starts_with("bf16")) {
             Format {
                 decode: |bits| bf16::from_bits(bits as u16).into(),
                 greatest: bf16::MAX.into(),

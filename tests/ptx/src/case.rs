@@ -52,6 +52,8 @@ pub struct Settings {
     pub header: String,
     /// How many cases may share a kernel.
     pub pack: usize,
+    /// How many of the `BLOCKS` run.
+    pub blocks: u32,
 }
 
 impl Default for Settings {
@@ -59,6 +61,7 @@ impl Default for Settings {
         Settings {
             header: ".version 8.0 .target sm_80".into(),
             pack: 1,
+            blocks: BLOCKS,
         }
     }
 }

@@ -9,6 +9,12 @@ use crate::{
 use std::{env, fs, slice};
 
 pub fn check(pack: &[Entry], subject: Subject) -> Result<(), String> {
+    if let Some(recording) = env::var_os("PTX_RECORD") {
+        let file = answers::place(&pack[0], recording.as_ref()).with_extension("ptx");
+        fs::create_dir_all(recording)
+            .and_then(|()| fs::write(file, pack::ptx(pack)))
+            .map_err(|error| error.to_string())?;
+    }
     let inputs: Vec<_> = pack
         .iter()
         .flat_map(|entry| inputs::rows(&entry.case.kinds))
@@ -44,15 +50,7 @@ pub fn check(pack: &[Entry], subject: Subject) -> Result<(), String> {
 fn judge(entry: &Entry, inputs: &[[u64; 4]], outputs: &[Row]) -> Result<(), String> {
     let recording = env::var_os("PTX_RECORD");
     if let Some(recording) = &recording {
-        let file = answers::place(entry, recording.as_ref());
-        fs::create_dir_all(recording)
-            .and_then(|()| fs::write(&file, bytes(outputs)))
-            .and_then(|()| {
-                fs::write(
-                    file.with_extension("ptx"),
-                    pack::ptx(slice::from_ref(entry)),
-                )
-            })
+        fs::write(answers::place(entry, recording.as_ref()), bytes(outputs))
             .map_err(|error| error.to_string())?;
     }
     if let Check::Within(bound) = &entry.case.check {
@@ -64,18 +62,24 @@ fn judge(entry: &Entry, inputs: &[[u64; 4]], outputs: &[Row]) -> Result<(), Stri
             .then_some(())
             .ok_or("the output differs from the interpreter's".into());
     }
-    if recording.is_some()
-        || answers::answer(entry).ok_or("no answer is recorded")?
-            == answers::summary(entry, outputs)
-    {
+    let recorded =
+        env::var_os("PTX_COMPARE").and_then(|folder| answers::recorded(entry, folder.as_ref()));
+    let summary = |outputs: &[Row]| answers::summary(entry, outputs);
+    let wanted = recorded
+        .as_deref()
+        .map(summary)
+        .or(answers::answer(entry).map(String::from));
+    if recording.is_some() || wanted.ok_or("no answer is recorded")? == summary(outputs) {
         return Ok(());
     }
-    let details = differences(entry, inputs, outputs).unwrap_or_default();
-    Err(format!("the output differs from NVIDIA's{details}"))
+    let details = recorded.map(|recorded| differences(entry, inputs, outputs, &recorded));
+    Err(format!(
+        "the output differs from NVIDIA's{}",
+        details.unwrap_or_default()
+    ))
 }
 
-fn differences(entry: &Entry, inputs: &[[u64; 4]], outputs: &[Row]) -> Option<String> {
-    let recorded = answers::recorded(entry, env::var_os("PTX_COMPARE")?.as_ref())?;
+fn differences(entry: &Entry, inputs: &[[u64; 4]], outputs: &[Row], recorded: &[Row]) -> String {
     let lines: Vec<_> = (0..inputs.len())
         .filter_map(|row| {
             let [found, wanted] = [outputs[row], recorded[row]].map(|x| entry.case.check.blur(x));
@@ -85,5 +89,5 @@ fn differences(entry: &Entry, inputs: &[[u64; 4]], outputs: &[Row]) -> Option<St
         .collect();
     let some = lines.iter().step_by(lines.len().div_ceil(5).max(1));
     let some: String = some.cloned().collect();
-    Some(format!(" in {} rows{some}", lines.len()))
+    format!(" in {} rows{some}", lines.len())
 }

@@ -6,6 +6,8 @@ use fastrand::Rng;
 #[derive(Clone, Copy)]
 pub enum Kind {
     Integer(u32),
+    /// Even noise, with no edges.
+    Bits,
     /// A shift amount, a position or a length.
     Count,
     /// Exponent bits and fraction bits. A 16-bit format comes as a pair.
@@ -15,6 +17,7 @@ pub enum Kind {
 impl Kind {
     pub fn named(name: &str) -> Option<Kind> {
         Some(match name {
+            "bits" => Kind::Bits,
             "count" => Kind::Count,
             "f16" => Kind::Float(5, 10),
             "bf16" => Kind::Float(8, 7),
@@ -26,6 +29,7 @@ impl Kind {
 
     fn edges(self) -> Vec<u64> {
         match self {
+            Kind::Bits => Vec::new(),
             Kind::Count => vec![
                 0,
                 1,
@@ -92,6 +96,7 @@ impl Kind {
             _ => rng.u64(..),
         };
         match self {
+            Kind::Bits => rng.u64(..),
             Kind::Count => rng.u64(0..70),
             Kind::Integer(width) => {
                 (bits as i64 >> (rng.u32(0..2) * rng.u32(0..width) + 64 - width)) as u64
@@ -128,6 +133,7 @@ pub fn rows(kinds: &[Kind]) -> Vec<[u64; 4]> {
             row[column] = match column {
                 0 if index < systematic => choices[index % choices.len()],
                 1 if index < systematic => choices[index / edges[0].len()],
+                _ if choices.is_empty() => kind.noise(&mut rng),
                 _ if index < systematic || rng.u32(0..16) == 0 => {
                     choices[rng.usize(..choices.len())]
                 }

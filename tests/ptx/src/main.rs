@@ -5,6 +5,7 @@ mod bounds;
 mod case;
 mod check;
 mod forms;
+mod fragments;
 mod inputs;
 mod pack;
 mod random;
@@ -12,17 +13,23 @@ mod subject;
 
 use case::Entry;
 use libtest_mimic::{Arguments, Trial};
-use std::{env, path::PathBuf, process::ExitCode};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 use subject::Subject;
 
 const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded|small [FILTER] [TEST OPTIONS]
-       ptx-cases adopt DIR   updates answers/ from a recording
+       ptx-cases write DIR [FILTER]  writes each kernel's PTX there
+       ptx-cases adopt DIR           updates answers/ from a recording
   FILTER           part of `FILE: CASE`, such as `floats:` or `cvt.rn`
   PTX_SAMPLE=N     runs every Nth case; N+K starts at case K
   PTX_RANDOM=N     adds N random kernels, compared with the interpreter
   PTX_ALONE=1      gives each case a kernel of its own
   PTX_RECORD=DIR   does so too, and writes each case's PTX and output there
-  PTX_COMPARE=DIR  shows the rows that differ from such a recording
+  PTX_COMPARE=DIR  judges by such a recording, and shows the rows that differ
+  PTX_WIDE=1       adds the cases that `!every` leaves out, which only a recording can judge
   PTX_FOLDER=DIR   where forms/ and answers/ are, if the source has moved";
 
 fn main() -> ExitCode {
@@ -31,9 +38,13 @@ fn main() -> ExitCode {
     entries.extend(random::cases().map(|case| Entry::alone("random", case)));
     let ran = match &words.iter().map(String::as_str).collect::<Vec<_>>()[1..] {
         ["adopt", recording] => Some(answers::adopt(&entries, recording.as_ref())),
-        [subject, ..] => Subject::named(subject)
-            .and_then(|subject| run(entries, subject, Arguments::from_iter(&words[1..]))),
-        [] => None,
+        ["write", folder, ..] => select(entries, &mut Arguments::from_iter(&words[2..]))
+            .map(|packs| write(&packs, folder.as_ref())),
+        [name, ..] if let Some(subject) = Subject::named(name) => {
+            let mut arguments = Arguments::from_iter(&words[1..]);
+            select(entries, &mut arguments).map(|packs| run(packs, subject, &arguments))
+        }
+        _ => None,
     };
     ran.unwrap_or_else(|| {
         eprintln!("{USAGE}");
@@ -41,8 +52,8 @@ fn main() -> ExitCode {
     })
 }
 
-fn run(mut entries: Vec<Entry>, subject: Subject, mut arguments: Arguments) -> Option<ExitCode> {
-    // A test is a pack of cases, so the filters apply before packing.
+/// The wanted cases, in packs. A test is a whole pack, so this takes the filters out of `arguments`.
+fn select(mut entries: Vec<Entry>, arguments: &mut Arguments) -> Option<Vec<Vec<Entry>>> {
     entries.retain(|entry| !arguments.is_filtered_out(&Trial::test(entry.title(), || Ok(()))));
     (arguments.filter, arguments.skip) = (None, Vec::new());
     let sample = env::var("PTX_SAMPLE").unwrap_or("1".into());
@@ -53,8 +64,12 @@ fn run(mut entries: Vec<Entry>, subject: Subject, mut arguments: Arguments) -> O
     let packs = pack::packs(entries, alone);
     if packs.is_empty() {
         eprintln!("no case matches");
-        return Some(ExitCode::FAILURE);
+        return None;
     }
+    Some(packs)
+}
+
+fn run(packs: Vec<Vec<Entry>>, subject: Subject, arguments: &Arguments) -> ExitCode {
     let trials = packs.into_iter().map(|pack| {
         let title = match &pack[..] {
             [only] => only.title(),
@@ -62,7 +77,15 @@ fn run(mut entries: Vec<Entry>, subject: Subject, mut arguments: Arguments) -> O
         };
         Trial::test(title, move || Ok(check::check(&pack, subject)?))
     });
-    Some(libtest_mimic::run(&arguments, trials.collect()).exit_code())
+    libtest_mimic::run(arguments, trials.collect()).exit_code()
+}
+
+fn write(packs: &[Vec<Entry>], folder: &Path) -> ExitCode {
+    fs::create_dir_all(folder).unwrap();
+    for (number, pack) in packs.iter().enumerate() {
+        fs::write(folder.join(format!("{number}.ptx")), pack::ptx(pack)).unwrap();
+    }
+    ExitCode::SUCCESS
 }
 
 /// The folder that holds `forms/` and `answers/`.
@@ -79,7 +102,7 @@ fn files(subfolder: &str) -> Vec<(String, String)> {
         .map(|file| file.unwrap().path())
         .map(|path| {
             let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-            (name, std::fs::read_to_string(path).unwrap())
+            (name, fs::read_to_string(path).unwrap())
         })
         .collect();
     files.sort();

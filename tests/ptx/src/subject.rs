@@ -1,7 +1,7 @@
 //! What runs the kernels.
 
 use crate::{
-    case::{BLOCK_SIZE, BLOCKS, Entry, Row, bytes, rows},
+    case::{BLOCK_SIZE, Entry, Row, bytes, rows},
     pack::ptx,
 };
 use libloading::Library;
@@ -72,7 +72,10 @@ fn interpret(
     let kernel = Module::load(vec![ptx(pack)])
         .and_then(|module| module.lower(0, 1024))
         .map_err(|error| error.to_string())?;
-    let (grid, block) = ([BLOCKS, pack.len() as u32, 1], [BLOCK_SIZE, 1, 1]);
+    let (grid, block) = (
+        [pack[0].settings.blocks, pack.len() as u32, 1],
+        [BLOCK_SIZE, 1, 1],
+    );
     with_compiler_stack(|| {
         let function = match target {
             Some(target) => kernel.specialize(&target),
@@ -129,7 +132,7 @@ fn launch(pack: &[Entry], memory: &mut [u8], outputs: u64) -> Result<(), String>
         call!(cuMemcpyHtoD_v2(address => u64, memory.as_ptr() => *const u8, memory.len() => usize));
         let arguments = [&address, &(address + outputs)];
         call!(cuLaunchKernel(
-            function => Handle, BLOCKS => u32, pack.len() as u32 => u32, 1 => u32, BLOCK_SIZE => u32, 1 => u32, 1 => u32,
+            function => Handle, pack[0].settings.blocks => u32, pack.len() as u32 => u32, 1 => u32, BLOCK_SIZE => u32, 1 => u32, 1 => u32,
             0 => u32, null_mut() => Handle, &arguments => &[&u64; 2], null() => *const Handle
         ));
         call!(cuMemcpyDtoH_v2(memory.as_mut_ptr() => *mut u8, address => u64, memory.len() => usize));
