@@ -20,8 +20,7 @@ pub fn keep<'b>(op: Op, args: &[Val<'b>], to: Type) -> Option<Val<'b>> {
         }
         (Op::Unary(op @ (Unary::Floor | Unary::Ceil)), &[x]) => {
             let least = x.literal(Layout::of(to).least_normal()).with_sign_of(x);
-            x.unless(math::is_tiny(x) & magnitude(x).differs(0), least)
-                .unary(op)
+            x.unless(is_subnormal(x), least).unary(op)
         }
         (Op::Compare(_), &[x, y]) if x == y || is_normal_constant(x) || is_normal_constant(y) => {
             return None;
@@ -40,12 +39,24 @@ pub fn keep<'b>(op: Op, args: &[Val<'b>], to: Type) -> Option<Val<'b>> {
             sum.unless(small, lower(sum))
         }
         (Op::Binary(Binary::FMul), &[x, y]) => soft::multiply(x, y, Rounding::Nearest),
+        // The product of two halves is exact, and if not zero it is far from subnormal.
+        (Op::Fma, &[x, y, z]) if is_half(x) && is_half(y) => {
+            (x * y + z).unless((x * y).equals(0.0) & is_subnormal(z), z)
+        }
         (Op::Fma, &[x, y, z]) if is_single => {
             narrow(rounded::add(widen(x) * widen(y), widen(z), Rounding::Odd))
         }
         (Op::Fma, &[x, y, z]) => soft::fma(x, y, z, Rounding::Nearest),
         _ => return None,
     })
+}
+
+fn is_half(x: Val) -> bool {
+    x.made_by(Op::Convert(Convert::HalfToFloat)).is_some()
+}
+
+fn is_subnormal(x: Val<'_>) -> Val<'_> {
+    math::is_tiny(x) & magnitude(x).differs(0)
 }
 
 fn is_normal_constant(x: Val) -> bool {
