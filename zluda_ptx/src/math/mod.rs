@@ -1,9 +1,11 @@
 //! Floating-point routines, written in the IR.
 
 pub mod elementary;
+pub mod matrix;
 pub mod rounded;
 pub mod small_float;
 pub mod soft;
+pub mod tiny_float;
 
 use crate::{
     builder::{Builder, Val},

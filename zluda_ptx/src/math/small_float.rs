@@ -61,12 +61,20 @@ impl Format {
     }
 
     pub fn flush_if(self, flushes: bool, x: Val<'_>) -> Val<'_> {
-        let exponent = if self == Format::Half { 0x7c00 } else { 0x7f80 };
         if flushes {
-            x.unless((x & exponent).equals(0), x & SIGN)
+            x.unless((x & self.infinity()).equals(0), x & SIGN)
         } else {
             x
         }
+    }
+
+    /// Makes an infinity the greatest number of its sign.
+    pub fn limit_to_finite(self, x: Val<'_>) -> Val<'_> {
+        x.unless((x & !SIGN).equals(self.infinity()), x - 1)
+    }
+
+    fn infinity(self) -> i64 {
+        if self == Format::Half { 0x7c00 } else { 0x7f80 }
     }
 
     pub fn widen(self, x: Val<'_>) -> Val<'_> {
@@ -98,30 +106,66 @@ impl Format {
 }
 
 /// Shifts right, rounding to nearest even.
-fn drop_bits(bits: Val<'_>, count: i64) -> Val<'_> {
+pub fn drop_bits(bits: Val<'_>, count: i64) -> Val<'_> {
     (bits + (bits >> count & 1) + ((1 << (count - 1)) - 1)) >> count
+}
+
+/// The widths of the fields of a float that has fewer exponent bits than `F32`.
+#[derive(Clone, Copy)]
+pub struct Fields {
+    pub exponent: i64,
+    pub fraction: i64,
+}
+
+impl Fields {
+    const HALF: Fields = Fields {
+        exponent: 5,
+        fraction: 10,
+    };
+
+    fn bias(self) -> i64 {
+        (1 << (self.exponent - 1)) - 1
+    }
+
+    /// What the bits of an `F32` have more than those of the same number, once aligned.
+    fn rebias(self) -> i64 {
+        (127 - self.bias()) << 23
+    }
+
+    /// The exponent of the least subnormal number.
+    fn least(self) -> i64 {
+        1 - self.bias() - self.fraction
+    }
+
+    /// The bits of an `F32`, from those of a finite number with no sign.
+    pub fn decode(self, size: Val<'_>) -> Val<'_> {
+        let subnormal =
+            size.convert(Convert::SignedToFloat, Type::F32) * power_of_two(self.least());
+        let normal = (size << (23 - self.fraction)) + self.rebias();
+        size.below(1 << self.fraction)
+            .select(subnormal.bits(), normal)
+    }
+
+    /// The reverse, rounding to nearest, as if there were no greatest exponent.
+    pub fn encode(self, size: Val<'_>) -> Val<'_> {
+        // Beside this constant an `F32`'s last bit is worth as much as that of a subnormal.
+        let subnormal =
+            (size.float() + power_of_two(self.least() + 23)).bits() & ((2 << self.fraction) - 1);
+        let normal = drop_bits(size - self.rebias(), 23 - self.fraction);
+        size.below(self.rebias() + (1 << 23))
+            .select(subnormal, normal)
+    }
 }
 
 /// `HalfToFloat` for targets without it.
 pub fn half_to_float(half: Val<'_>) -> Val<'_> {
     let size = half & !SIGN;
-    let subnormal = size.convert(Convert::SignedToFloat, Type::F32) * power_of_two(-24);
-    let rebias = size
-        .at_least(0x7c00)
-        .select(size.literal(224 << 23), 112 << 23);
-    (size
-        .below(0x400)
-        .select(subnormal.bits(), (size << 13) + rebias)
-        | (half & SIGN) << 16)
-        .float()
+    let exponent = size.at_least(0x7c00).select(size.literal(0x7f80_0000), 0);
+    (Fields::HALF.decode(size) | exponent | (half & SIGN) << 16).float()
 }
 
 /// `FloatToHalf` for targets without it.
 pub fn float_to_half(x: Val<'_>) -> Val<'_> {
-    let size = magnitude(x);
-    // Beside 0.5 a float's last bit is worth as much as that of a subnormal half.
-    let subnormal = (size.float() + 0.5).bits() & 0x7ff;
-    let normal = drop_bits(size - (112 << 23), 13).min(0x7c00);
-    (size.below(113 << 23).select(subnormal, normal) | x.bits() >> 16 & SIGN)
-        .unless(x.is_nan(), NAN)
+    let size = Fields::HALF.encode(magnitude(x)).min(0x7c00);
+    (size | x.bits() >> 16 & SIGN).unless(x.is_nan(), NAN)
 }

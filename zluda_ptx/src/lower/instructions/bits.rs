@@ -27,13 +27,7 @@ impl<'a> Lowerer<'a> {
         let result = match (opcode, ty.class()) {
             ("not", Class::Bits | Class::Pred) => !self.sources([ty])?[0],
             ("cnot", Class::Bits) => self.sources([ty])?[0].equals(0).resize(ty.ir(), false),
-            ("lop3", _) if ty == B32 && self.modifiers.is_empty() => {
-                let [x, y, z, table] = self.sources([ty; 4])?;
-                let Some(table) = table.constant() else {
-                    return self.invalid("expected a constant table");
-                };
-                lookup(self.b, table, &[x, y, z])
-            }
+            ("lop3", _) if ty == B32 => return self.logic_by_table(),
             (_, Class::Bits | Class::Pred | Class::Signed | Class::Unsigned)
                 if let Ok(op) = opcode.parse() =>
             {
@@ -45,8 +39,25 @@ impl<'a> Lowerer<'a> {
         self.result(ty, result)
     }
 
+    /// `lop3`, which may also combine a predicate with whether the result has any bit set.
+    fn logic_by_table(&mut self) -> Result<()> {
+        let [x, y, z, table, other] = match self.take_any(&["and", "or"]) {
+            Some(_) => self.sources([B32, B32, B32, B32, Scalar::Pred])?,
+            None => self
+                .sources([B32; 4])
+                .map(|[x, y, z, table]| [x, y, z, table, self.b.pred(true)])?,
+        };
+        let Some(table) = table.constant() else {
+            return self.invalid("expected a constant table");
+        };
+        let result = lookup(self.b, table, &[x, y, z]);
+        let either = self.instruction().modifiers.contains(&"or");
+        let combiner = if either { Binary::Or } else { Binary::And };
+        self.result_pair(B32, result, result.differs(0).binary(combiner, other))
+    }
+
     /// Reads `.clamp` or `.wrap`, and gives the function that limits an amount so.
-    fn take_limit(&mut self) -> Result<fn(Val<'a>) -> Val<'a>> {
+    pub(super) fn take_limit(&mut self) -> Result<fn(Val<'a>) -> Val<'a>> {
         Ok(match self.require_any(&["clamp", "wrap"])? {
             "clamp" => |amount| amount.binary(Binary::MinU, 32),
             _ => |amount| amount & 31,

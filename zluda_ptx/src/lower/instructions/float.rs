@@ -1,7 +1,10 @@
 //! Arithmetic on `.f32` and `.f64`.
 
 use super::*;
-use crate::math::{self, Rounding, rounded};
+use crate::{
+    builder::Vals,
+    math::{self, Rounding, rounded, small_float::Format},
+};
 
 /// `min` or `max`, in any of their variants.
 #[derive(Clone, Copy)]
@@ -13,11 +16,12 @@ pub struct Extreme {
 }
 
 impl Extreme {
-    pub fn of<'a>(self, x: Val<'a>, y: Val<'a>) -> Val<'a> {
+    /// The highest bit of `signs` is the exclusive or of the operands' signs, even of a NaN's.
+    pub fn of<'a>(self, x: Val<'a>, y: Val<'a>, signs: Val<'a>) -> Val<'a> {
         let size = |value: Val<'a>| if self.absolute { value.abs() } else { value };
         let mut result = size(x).binary(self.op, size(y));
         if self.xor_sign {
-            result = result.unless(!result.is_nan(), result.with_sign_of(x.bits() ^ y.bits()));
+            result = result.unless(!result.is_nan(), result.with_sign_of(signs));
         }
         if self.keeps_nan {
             result.unless(x.is_nan() | y.is_nan(), math::canonical_nan(x.builder))
@@ -103,6 +107,54 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// The operands of a sum or an `fma`. On `f32`, all but the last may name a 16-bit type.
+    fn mixed_sources<const N: usize>(&mut self, ty: Scalar, flushes: bool) -> Result<[Val<'a>; N]> {
+        let small = |name: &str| {
+            name.parse()
+                .ok()
+                .filter(|small: &Scalar| ty == Scalar::F32 && small.bits() == 16)
+        };
+        let Some((small, format)) =
+            self.take_with(|name| Some((small(name)?, Format::of(small(name)?)?)))
+        else {
+            return self.float_sources(ty, flushes);
+        };
+        let types = std::array::from_fn(|index| if index + 1 < N { small } else { ty });
+        Ok(self.sources(types)?.map(|x| {
+            if x.ty().is_float() {
+                x
+            } else {
+                format.widen(x)
+            }
+        }))
+    }
+
+    /// Arithmetic on `.f32x2`.
+    pub(super) fn float_pair(&mut self) -> Result<()> {
+        let (opcode, flushes) = (self.instruction().opcode, self.flag("ftz"));
+        let mode = Mode {
+            rounding: self.take().unwrap_or(Rounding::Nearest),
+            flushes,
+        };
+        let pairs: Vals = match opcode {
+            "add" | "sub" | "mul" => self.sources([Scalar::B64; 2])?[..].into(),
+            "fma" => self.sources([Scalar::B64; 3])?[..].into(),
+            _ => return self.unsupported(),
+        };
+        let [low, high] = [Val::low, Val::high].map(|half| {
+            let x: Vals = pairs
+                .iter()
+                .map(|&pair| half(pair).float().flush_if(flushes))
+                .collect();
+            match opcode {
+                "mul" => mode.product(x[0], x[1]),
+                "fma" => mode.fma(x[0], x[1], x[2]),
+                _ => mode.sum(x[0], x[1], opcode == "sub"),
+            }
+        });
+        self.result(Scalar::B64, low.bits().pack(high.bits()))
+    }
+
     pub(super) fn float(&mut self, ty: Scalar) -> Result<()> {
         let (opcode, flushes) = (self.instruction().opcode, self.flag("ftz"));
         if let Some(precision) = self.take_any(&["approx", "full"]) {
@@ -115,7 +167,7 @@ impl<'a> Lowerer<'a> {
         };
         let result = match opcode {
             "add" | "sub" => {
-                let [x, y] = self.float_sources(ty, flushes)?;
+                let [x, y] = self.mixed_sources(ty, flushes)?;
                 match self.fused_operands([x, y], |value| -value) {
                     Some([x, y, z]) => mode.fma(x, y, z),
                     None => mode.sum(x, y, opcode == "sub"),
@@ -131,21 +183,26 @@ impl<'a> Lowerer<'a> {
                 mode.quotient(x, y)
             }
             "fma" | "mad" => {
-                let [x, y, z] = self.float_sources(ty, flushes)?;
+                let [x, y, z] = self.mixed_sources(ty, flushes)?;
                 mode.fma(x, y, z)
             }
             "copysign" => {
                 let [sign, size] = self.sources([ty; 2])?;
                 size.with_sign_of(sign)
             }
-            "min" | "max" if self.instruction().operands.len() == 4 => {
-                let ([x, y, z], extreme) =
-                    (self.float_sources(ty, flushes)?, self.take_extreme(ty));
-                extreme.of(extreme.of(x, y), z)
-            }
             "min" | "max" => {
-                let [x, y] = self.float_sources(ty, flushes)?;
-                self.take_extreme(ty).of(x, y)
+                let operands: Vals = match self.instruction().operands.len() {
+                    4 => self.sources([ty; 3])?[..].into(),
+                    _ => self.sources([ty; 2])?[..].into(),
+                };
+                let (extreme, signs) = (
+                    self.take_extreme(ty),
+                    operands[0].bits() ^ operands[1].bits(),
+                );
+                let pick = |x, y: &Val<'a>| extreme.of(x, y.flush_if(flushes), signs);
+                operands[1..]
+                    .iter()
+                    .fold(operands[0].flush_if(flushes), pick)
             }
             _ => {
                 let [x] = self.float_sources(ty, flushes)?;

@@ -8,13 +8,21 @@ pub fn by_sign(ty: Scalar, signed: Binary, unsigned: Binary) -> Binary {
     if ty.is_signed() { signed } else { unsigned }
 }
 
-/// Clamps an `I64` to the range of an integer type.
+/// Clamps a signed integer to the range of a narrower one.
+pub fn clamp(value: Val<'_>, bits: u32, signed: bool) -> Val<'_> {
+    let most = i64::MAX >> (63 + u32::from(signed) - bits);
+    value.min(most).max(if signed { !most } else { 0 })
+}
+
+/// Clamps an `I64` to the range of an integer type, and gives it that type.
 pub fn saturate(value: Val<'_>, ty: Scalar) -> Val<'_> {
-    let most = i64::MAX >> (63 + u32::from(ty.is_signed()) - ty.bits());
-    value
-        .min(most)
-        .max(if ty.is_signed() { !most } else { 0 })
-        .resize(ty.ir(), false)
+    clamp(value, ty.bits(), ty.is_signed()).resize(ty.ir(), false)
+}
+
+/// The type of each part of a packed integer type, such as `u8x4`.
+pub fn packed_part(name: &str) -> Option<Scalar> {
+    matches!(name, "u16x2" | "s16x2" | "u8x4" | "s8x4")
+        .then(|| name[..name.len() - 2].parse().ok())?
 }
 
 impl<'a> Lowerer<'a> {
@@ -45,22 +53,49 @@ impl<'a> Lowerer<'a> {
         self.result(ty, result)
     }
 
-    /// An operation on both halves of a word, which have the type `half`.
-    pub(super) fn integer_pair(&mut self, half: Scalar) -> Result<()> {
-        let (opcode, relu) = (self.instruction().opcode, self.flag("relu"));
-        if !matches!(opcode, "add" | "min" | "max") {
-            return self.unsupported();
-        }
-        let words = self.sources([Scalar::B32; 2])?;
-        let [low, high] = [0, 16].map(|shift| {
-            let [x, y] = words.map(|word| (word >> shift).extend_from(16, half.is_signed()));
-            if opcode == "add" {
-                x + y
-            } else {
-                extreme(half, opcode == "max", relu, x, y)
-            }
-        });
-        self.result(Scalar::B32, high << 16 | low & 0xffff)
+    /// An operation on each part of a word.
+    pub(super) fn packed_integers(&mut self, part: Scalar) -> Result<()> {
+        let (opcode, bits, signed) = (self.instruction().opcode, part.bits(), part.is_signed());
+        let words = match opcode {
+            "add" | "sub" | "min" | "max" => self.sources([Scalar::B32; 2])?,
+            "neg" => [self.b.i32(0), self.sources([Scalar::B32])?[0]],
+            _ => return self.unsupported(),
+        };
+        let (saturates, relu) = (self.flag("sat"), self.flag("relu"));
+        let result = (0..32)
+            .step_by(bits as usize)
+            .fold(self.b.i32(0), |result, shift| {
+                let [x, y] = words.map(|word| (word >> shift).extend_from(bits, signed));
+                let exact = match opcode {
+                    "add" => x + y,
+                    "sub" | "neg" => x - y,
+                    _ => extreme(part, opcode == "max", relu, x, y),
+                };
+                let limited = if saturates {
+                    clamp(exact, bits, signed)
+                } else {
+                    exact
+                };
+                result | limited.extend_from(bits, false) << shift
+            });
+        self.result(Scalar::B32, result)
+    }
+
+    /// `clmad`: a product and a sum of polynomials over GF(2).
+    pub(super) fn carryless_product(&mut self) -> Result<()> {
+        self.require_any(&["u64"])?;
+        let [x, y, addend] = self.sources([Scalar::U64; 3])?;
+        let mirror = |x: Val<'a>| {
+            x.high()
+                .unary(Unary::BitReverse)
+                .pack(x.low().unary(Unary::BitReverse))
+        };
+        let product = match self.require_any(&["lo", "hi"])? {
+            "lo" => carryless_low(x, y),
+            // Mirrored factors give the 127 bits of the product in reverse.
+            _ => mirror(carryless_low(mirror(x), mirror(y))) >> 1,
+        };
+        self.result(Scalar::U64, product ^ addend)
     }
 
     /// Adds or subtracts, with the carry and saturation that the instruction asks for.
@@ -68,9 +103,12 @@ impl<'a> Lowerer<'a> {
         let (opcode, carry) = (self.instruction().opcode, self.frame().carry);
         let subtracts = opcode.starts_with("sub");
         let combine = |x: Val<'a>, y: Val<'a>| if subtracts { x - y } else { x + y };
-        if ty == Scalar::S32 && self.flag("sat") {
+        if ty.bits() == 32 && self.flag("sat") {
             return saturate(
-                combine(x.resize(Type::I64, true), y.resize(Type::I64, true)),
+                combine(
+                    x.resize(Type::I64, ty.is_signed()),
+                    y.resize(Type::I64, ty.is_signed()),
+                ),
                 ty,
             );
         }
@@ -147,6 +185,16 @@ impl<'a> Lowerer<'a> {
             (0..count).fold(addend, |sum, index| sum + product(index)),
         )
     }
+}
+
+/// With every fourth bit of each factor, the carries of a plain product fall in the gaps.
+fn carryless_low<'a>(x: Val<'a>, y: Val<'a>) -> Val<'a> {
+    let sparse = |value: Val<'a>, phase: u32| value & (0x1111_1111_1111_1111 << (phase % 4));
+    let terms = |phase: u32| {
+        let term = |own| sparse(x, own) * sparse(y, 4 + phase - own);
+        sparse(term(0) ^ term(1) ^ term(2) ^ term(3), phase)
+    };
+    terms(0) | terms(1) | terms(2) | terms(3)
 }
 
 fn extreme<'a>(ty: Scalar, greatest: bool, relu: bool, x: Val<'a>, y: Val<'a>) -> Val<'a> {

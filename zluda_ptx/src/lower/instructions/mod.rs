@@ -31,6 +31,7 @@ impl Lowerer<'_> {
             | "rsqrt" | "ex2" | "lg2" | "sin" | "cos" | "tanh" | "copysign" | "testp" => {
                 self.arithmetic()
             }
+            "clmad" => self.carryless_product(),
             "dp2a" | "dp4a" => self.dot_product(),
             "and" | "or" | "xor" | "not" | "cnot" | "lop3" => self.logic(),
             "shl" | "shr" | "shf" => self.shift(),
@@ -71,12 +72,11 @@ impl Lowerer<'_> {
     }
 
     fn arithmetic(&mut self) -> Result<()> {
-        if let Some(pair) = self.take_any(&["s16x2", "u16x2"]) {
-            return self.integer_pair(if pair == "s16x2" {
-                Scalar::S16
-            } else {
-                Scalar::U16
-            });
+        if let Some(part) = self.take_with(integer::packed_part) {
+            return self.packed_integers(part);
+        }
+        if self.flag("f32x2") {
+            return self.float_pair();
         }
         let ty = self.take_type()?;
         match ty.class() {

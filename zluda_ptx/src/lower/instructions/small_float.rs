@@ -7,6 +7,9 @@ use crate::{
     math::{self, Rounding, rounded, small_float::Format},
 };
 
+/// The NaN with which a tensor copy fills what lies outside the tensor.
+const OUT_OF_BOUNDS: i64 = 0x7ff7;
+
 impl<'a> Lowerer<'a> {
     pub(super) fn small_float(&mut self, ty: Scalar) -> Result<()> {
         let Some(format) = Format::of(ty) else {
@@ -15,6 +18,7 @@ impl<'a> Lowerer<'a> {
         let mut opcode = self.instruction().opcode;
         self.take_any(&["rn", "approx"]);
         let (flushes, saturates, relu) = (self.flag("ftz"), self.flag("sat"), self.flag("relu"));
+        let checks_bounds = opcode == "fma" && self.flag("oob");
         let extreme = self.take_extreme(ty);
         let mut sources: Vals = match opcode {
             "neg" | "abs" | "ex2" | "tanh" => self.sources([ty])?[..].into(),
@@ -40,7 +44,7 @@ impl<'a> Lowerer<'a> {
                 "add" => x[0] + x[1],
                 "sub" => x[0] - x[1],
                 "mul" => x[0] * x[1],
-                "min" | "max" => extreme.of(x[0], x[1]),
+                "min" | "max" => extreme.of(x[0], x[1], (halves[0] ^ halves[1]) << 16),
                 "fma" if format == Format::Half => rounded::add(x[0] * x[1], x[2], Rounding::Odd),
                 "fma" => rounded::fma(x[0], x[1], x[2], Rounding::Odd),
                 _ => approximation(opcode, x[0], format == Format::Half).unwrap_or(x[0]),
@@ -55,7 +59,12 @@ impl<'a> Lowerer<'a> {
             // What would round to the least normal number at full precision is kept.
             let tiny = limited.builder.pred(flushes)
                 & limited.abs().below(format.least_rounding_to_normal());
-            format.narrow_nearest(limited.unless(tiny, limited * 0.0))
+            let result = format.narrow_nearest(limited.unless(tiny, limited * 0.0));
+            if !checks_bounds {
+                return result;
+            }
+            let is_outside = |index: usize| (halves[index] & 0x7fff).equals(OUT_OF_BOUNDS);
+            result.unless(is_outside(0) | is_outside(1), 0)
         });
         self.result(ty, result)
     }

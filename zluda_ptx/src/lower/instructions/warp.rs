@@ -27,7 +27,6 @@ impl<'a> Lowerer<'a> {
     }
 
     /// For `.aligned` instructions: after this, the warp's lanes are all active.
-    #[expect(dead_code)]
     pub(super) fn converge(&self) {
         self.meet_all(Collective::Converge, &[]);
     }

@@ -1,7 +1,15 @@
 //! `cvt`.
 
-use super::{integer::saturate, *};
-use crate::math::{self, Rounding, rounded, small_float::Format};
+mod tiny;
+
+use super::{
+    integer::{clamp, saturate},
+    *,
+};
+use crate::math::{
+    self, Rounding, rounded,
+    small_float::{Format, drop_bits},
+};
 
 /// The modifiers of a conversion.
 struct Conversion {
@@ -12,12 +20,26 @@ struct Conversion {
     integral: Option<Unary>,
     flushes: bool,
     saturates: bool,
+    relu: bool,
+    /// `.satfinite`
+    stays_finite: bool,
 }
 
 impl<'a> Lowerer<'a> {
     pub(super) fn convert(&mut self) -> Result<()> {
         if self.flag("pack") {
             return self.convert_and_pack();
+        }
+        let is_type =
+            |name: &&str| name.parse::<Scalar>().is_ok() || tiny::Pair::named(name).is_some();
+        let first_type = self.modifiers.iter().copied().find(is_type);
+        match (
+            self.take_with(tiny::Pair::named),
+            first_type.and_then(tiny::Pair::named),
+        ) {
+            (_, Some(to)) => return self.convert_to_tiny(to),
+            (Some(from), _) => return self.convert_from_tiny(from),
+            _ => {}
         }
         // A type that we do not know leaves the other one alone.
         if self
@@ -42,6 +64,8 @@ impl<'a> Lowerer<'a> {
             }),
             flushes: self.flag("ftz"),
             saturates: self.flag("sat"),
+            relu: self.flag("relu"),
+            stays_finite: self.flag("satfinite"),
         };
         let Conversion { to, from, .. } = conversion;
         let result = match (to, from) {
@@ -56,19 +80,18 @@ impl<'a> Lowerer<'a> {
                 let [x] = self.sources([from])?;
                 conversion.to_integer(self.float_operand(&conversion, x))
             }
-            (Scalar::Tf32, Scalar::F32) if self.flag("rna") => {
-                let [x] = self.sources([from])?;
-                x.is_finite().select(x.bits() + 0x1000, x.bits()) & !0x1fff
+            (Scalar::Tf32, Scalar::F32) => {
+                conversion.to_tf32(self.sources([from])?[0], self.flag("rna"))
             }
             (Scalar::Tf32, _) => return self.unsupported(),
             (Scalar::F16x2 | Scalar::Bf16x2, _) => {
-                let ([high, low], relu) = (self.sources([from; 2])?, self.flag("relu"));
-                self.convert_to_float(&conversion, high, relu) << 16
-                    | self.convert_to_float(&conversion, low, relu)
+                let [high, low] = self.sources([from; 2])?;
+                self.convert_to_float(&conversion, high) << 16
+                    | self.convert_to_float(&conversion, low)
             }
             _ => {
-                let ([x], relu) = (self.sources([from])?, self.flag("relu"));
-                self.convert_to_float(&conversion, x, relu)
+                let [x] = self.sources([from])?;
+                self.convert_to_float(&conversion, x)
             }
         };
         self.result(to, result)
@@ -76,14 +99,25 @@ impl<'a> Lowerer<'a> {
 
     /// A floating-point operand as an `F32` or `F64`.
     fn float_operand(&mut self, conversion: &Conversion, x: Val<'a>) -> Val<'a> {
-        match Format::of(conversion.from) {
-            Some(format) => format.widen(x),
-            // NVIDIA ignores `.ftz` on the way to a 16-bit float.
-            None => x.flush_if(conversion.flushes && Format::of(conversion.to).is_none()),
+        let Conversion {
+            to, from, flushes, ..
+        } = *conversion;
+        match Format::of(from) {
+            Some(Format::Half) if to == Scalar::F64 => {
+                // A NaN keeps its bits on the way to a double.
+                let nan = ((x & 0x8000) << 16 | x << 13 | 0x7f80_0000).float();
+                Format::Half
+                    .widen(x)
+                    .unless((x & 0x7fff).above(0x7c00), nan)
+            }
+            Some(Format::Half) => Format::Half.widen(x),
+            Some(format) => format.widen(x).flush_if(flushes),
+            // NVIDIA ignores `.ftz` on the way to `f16`.
+            None => x.flush_if(flushes && Format::of(to) != Some(Format::Half)),
         }
     }
 
-    fn convert_to_float(&mut self, conversion: &Conversion, x: Val<'a>, relu: bool) -> Val<'a> {
+    fn convert_to_float(&mut self, conversion: &Conversion, x: Val<'a>) -> Val<'a> {
         let &Conversion {
             to,
             from,
@@ -91,6 +125,8 @@ impl<'a> Lowerer<'a> {
             integral,
             flushes,
             saturates,
+            relu,
+            stays_finite,
         } = conversion;
         let format = Format::of(to);
         // A small format is reached through `F32`, whose last bit notes what was dropped.
@@ -116,15 +152,19 @@ impl<'a> Lowerer<'a> {
         }
         let Some(format) = format else { return value };
         let narrow = format.narrow(value, rounding);
-        if (to, from) != (Scalar::F16, Scalar::F64) {
+        if stays_finite {
+            return format.limit_to_finite(narrow);
+        }
+        if from != Scalar::F64 {
             return narrow;
         }
         // Only a double's NaN keeps its sign and leading bits.
         let bits = x.bits().high();
-        narrow.unless(
-            value.is_nan(),
-            bits >> 16 & 0x8000 | bits >> 10 & 0x3ff | 0x7e00,
-        )
+        let nan = match format {
+            Format::Half => bits >> 10 & 0x3ff | 0x7e00,
+            Format::Brain => bits >> 13 & 0x7f | 0x7fc0,
+        };
+        narrow.unless(value.is_nan(), bits >> 16 & 0x8000 | nan)
     }
 
     /// `cvt.pack`: two saturated integers, shifted into a third operand.
@@ -133,12 +173,7 @@ impl<'a> Lowerer<'a> {
         let narrow = self.require_any(&["u16", "s16", "u8", "s8", "u4", "s4", "u2", "s2"])?;
         self.require_any(&["s32"])?;
         let bits: u32 = narrow[1..].parse().unwrap_or(16);
-        let (least, most) = if narrow.starts_with('s') {
-            (-1 << (bits - 1), (1 << (bits - 1)) - 1)
-        } else {
-            (0, (1 << bits) - 1)
-        };
-        let field = |x: Val<'a>| x.min(most).max(least).extend_from(bits, false);
+        let field = |x: Val<'a>| clamp(x, bits, narrow.starts_with('s')).extend_from(bits, false);
         let [high, low, rest] = match self.flag("b32") {
             true if bits < 16 => self
                 .sources([Scalar::B32; 3])
@@ -155,6 +190,26 @@ impl<'a> Lowerer<'a> {
 }
 
 impl Conversion {
+    fn to_tf32<'a>(&self, x: Val<'a>, ties_away: bool) -> Val<'a> {
+        const UNIT: i64 = 0x2000;
+        let x = if self.relu { math::relu(x) } else { x };
+        let bits = x.bits();
+        let rounded = match self.rounding {
+            _ if ties_away => x.is_finite().select(bits + UNIT / 2, bits),
+            Rounding::Nearest => (drop_bits(bits, 13) << 13).unless(x.is_nan(), 0x7fff_ffff),
+            _ => bits.unless(x.is_nan(), 0x7fff_ffff),
+        } & -UNIT;
+        // With ties away, NVIDIA takes the unit off a NaN too.
+        let overflows = match ties_away {
+            true => !rounded.float().is_finite(),
+            false => rounded.float().abs().equals(f64::INFINITY),
+        };
+        rounded.unless(
+            x.builder.pred(self.stays_finite) & overflows,
+            rounded - UNIT,
+        )
+    }
+
     fn between_integers<'a>(&self, x: Val<'a>) -> Val<'a> {
         let Conversion {
             to,

@@ -1,9 +1,0 @@
-//! Matrix instructions.
-
-use super::*;
-
-impl Lowerer<'_> {
-    pub(super) fn matrix(&mut self) -> Result<()> {
-        self.unsupported()
-    }
-}
