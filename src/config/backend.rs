@@ -24,9 +24,7 @@ impl Backend {
     fn open(self) -> std::result::Result<Devices, Unavailable> {
         match self {
             Self::Hip => visibility::before_hip_starts(zluda_hip::open),
-            Self::Ze => Err(Unavailable::Absent(
-                "it is not implemented; ZLUDA_BACKEND=vulkan runs on the same GPUs".into(),
-            )),
+            Self::Ze => zluda_ze::open(),
             Self::Vulkan => zluda_vulkan::open(),
             Self::Cpu => zluda_cpu::open(),
         }

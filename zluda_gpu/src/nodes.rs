@@ -49,3 +49,23 @@ pub fn obstacle(nodes: &[PathBuf]) -> Option<String> {
         })
     })
 }
+
+#[test]
+fn a_forbidden_or_missing_node_is_named_with_its_remedy() {
+    use std::os::unix::fs::PermissionsExt;
+    const NOBODY: libc::uid_t = 65534;
+    let node = std::env::temp_dir().join(format!("renderD{}", std::process::id()));
+    let nodes = ["/dev/null".into(), node.clone()];
+    assert!(obstacle(&nodes).unwrap().contains("--device"));
+    fs::write(&node, "").unwrap();
+    assert_eq!(obstacle(&nodes), None);
+    fs::set_permissions(&node, fs::Permissions::from_mode(0o000)).unwrap();
+    let as_another_user = move || {
+        // SAFETY: it affects this thread alone, and only if that is root's, who may open anything.
+        unsafe { libc::setfsuid(NOBODY) };
+        obstacle(&nodes)
+    };
+    let message = std::thread::spawn(as_another_user).join().unwrap().unwrap();
+    fs::remove_file(&node).unwrap();
+    assert!(message.starts_with(&format!("no permission to open {}; join", node.display())));
+}

@@ -21,7 +21,7 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
         "lavapipe runs kernels in the process, unguarded",
     ),
     (
-        &[Cpu, Vulkan, Hip],
+        &[Cpu, Vulkan, Hip, Ze],
         "faults::a_misaligned_store_is_a_fault",
         "no code checks alignment, since that would slow every access",
     ),

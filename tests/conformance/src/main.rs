@@ -30,7 +30,8 @@ fn main() -> ExitCode {
         }
     };
     eprintln!("Testing {subject}");
-    let trials = cases::all().map(|case| trial(case, subject.clone()));
+    let cases = cases::all().filter(|case| subject.is_concerned_by(case));
+    let trials = cases.map(|case| trial(case, subject.clone()));
     libtest_mimic::run(&arguments, trials.collect()).exit_code()
 }
 

@@ -380,6 +380,10 @@ pub fn zeDeviceCanAccessPeer(
     Ok(())
 }
 
+pub fn zeDeviceGetStatus(device: Arc<Device>) -> Outcome {
+    device.alive()
+}
+
 pub fn zeDeviceGetGlobalTimestamps(device: Arc<Device>, host: &mut u64, own: &mut u64) -> Outcome {
     (*host, *own) = (START.elapsed().as_nanos() as u64, device.timestamp());
     Ok(())

@@ -35,6 +35,7 @@ tables! {
         pfnGetMemoryAccessProperties: zeDeviceGetMemoryAccessProperties,
         pfnGetCacheProperties: zeDeviceGetCacheProperties,
         pfnCanAccessPeer: zeDeviceCanAccessPeer,
+        pfnGetStatus: zeDeviceGetStatus,
         pfnGetGlobalTimestamps: zeDeviceGetGlobalTimestamps,
         pfnPciGetPropertiesExt: zeDevicePciGetPropertiesExt,
     }

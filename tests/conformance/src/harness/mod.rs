@@ -23,6 +23,12 @@ pub enum Need {
     /// An environment variable, in a process of its own.
     env(&'static str, &'static str),
     two_devices,
+    /// Two devices whose kernels can use each other's memory, in a process of its own.
+    peers,
+    /// One of our backends, named with spaces between them. On others the case does not exist.
+    backend(&'static str),
+    /// The stand-in for that backend's hardware. Elsewhere the case does not exist.
+    rig(&'static str),
     /// NVIDIA's driver has no defined answer, or crashes.
     ours,
 }
@@ -46,9 +52,12 @@ impl Case {
     }
 
     fn shares_its_process(&self) -> bool {
-        self.needs
-            .iter()
-            .all(|need| matches!(need, Need::no_context | Need::two_devices | Need::ours))
+        self.needs.iter().all(|need| {
+            matches!(
+                need,
+                Need::no_context | Need::two_devices | Need::ours | Need::backend(_) | Need::rig(_)
+            )
+        })
     }
 }
 

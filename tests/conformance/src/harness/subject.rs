@@ -4,7 +4,7 @@ use super::{
     Case, Need,
     worker::{DESCRIBE, Worker},
 };
-use std::{fmt, sync::Mutex};
+use std::{env, fmt, sync::Mutex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
@@ -22,6 +22,7 @@ pub struct Subject {
     library: String,
     pub driver: Driver,
     device_count: u32,
+    has_peers: bool,
     device_name: String,
     /// Those for cases with one device, then those for cases with two.
     idle_workers: [Mutex<Vec<Worker>>; 2],
@@ -29,11 +30,12 @@ pub struct Subject {
 
 impl Subject {
     pub fn examine(library: String) -> Result<Self, String> {
-        let output = Worker::start(&library, &[("ZLUDA_LOG", "info")])?.run(DESCRIBE)?;
+        let output = Worker::start(&library, &[("ZLUDA_LOG", "info".into())])?.run(DESCRIBE)?;
         let description = output
             .lines()
             .find_map(|line| line.strip_prefix(DESCRIBE)?.split_once(' '));
-        let (count, name) = description.ok_or(output.clone())?;
+        let (count, rest) = description.ok_or(output.clone())?;
+        let (are_peers, name) = rest.split_once(' ').ok_or(output.clone())?;
         let driver = match name.ends_with("[ZLUDA]") {
             false => Driver::Nvidia,
             true if output.contains("on the cpu backend") => Driver::Cpu,
@@ -48,8 +50,24 @@ impl Subject {
             library,
             driver,
             device_count,
+            has_peers: are_peers == "true",
             device_name: name.into(),
             idle_workers: Default::default(),
+        })
+    }
+
+    /// Whether a case is about this kind of library at all.
+    pub fn is_concerned_by(&self, case: &Case) -> bool {
+        let (backend, rigs_variable) = match self.driver {
+            Driver::Hip => ("hip", "KFD_GPUS"),
+            Driver::Ze => ("ze", "ZE_TEST_DRIVER"),
+            _ => ("another", ""),
+        };
+        let names_it = |names: &str| names.split(' ').any(|name| name == backend);
+        case.needs.iter().all(|need| match need {
+            Need::backend(names) => names_it(names),
+            Need::rig(names) => names_it(names) && env::var_os(rigs_variable).is_some(),
+            _ => true,
         })
     }
 
@@ -59,6 +77,9 @@ impl Subject {
             Driver::Nvidia if case.has(Need::ours) => Some("not for NVIDIA's driver"),
             Driver::Nvidia if case.has(Need::two_devices) && self.device_count < 2 => {
                 Some("needs two GPUs")
+            }
+            Driver::Nvidia if case.has(Need::peers) && !self.has_peers => {
+                Some("needs two GPUs that are peers")
             }
             _ => None,
         }
@@ -80,13 +101,19 @@ impl Subject {
         Ok(())
     }
 
-    fn environment(&self, case: &Case) -> Vec<(&'static str, &'static str)> {
-        let variable = |need: &Need| match *need {
-            Need::env(name, value) => Some((name, value)),
-            Need::two_devices if self.device_count < 2 => Some(("ZLUDA_DEVICE_COPIES", "2")),
-            _ => None,
+    /// Where there are no such devices, a copy of the first one stands in for the second.
+    fn environment(&self, case: &Case) -> Vec<(&'static str, String)> {
+        let copies = ("ZLUDA_DEVICE_COPIES", "2".to_owned());
+        let variables = |need: &Need| match *need {
+            Need::env(name, value) => vec![(name, value.into())],
+            Need::two_devices if self.device_count < 2 => vec![copies.clone()],
+            Need::peers if !self.has_peers => {
+                let first_and_copy = format!("0,{}", self.device_count);
+                vec![copies.clone(), ("CUDA_VISIBLE_DEVICES", first_and_copy)]
+            }
+            _ => Vec::new(),
         };
-        case.needs.iter().filter_map(variable).collect()
+        case.needs.iter().flat_map(variables).collect()
     }
 }
 

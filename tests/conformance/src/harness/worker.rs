@@ -9,7 +9,7 @@ use std::{
 };
 
 pub const LIBRARY_VARIABLE: &str = "CONFORMANCE_WORKER_LIBRARY";
-/// Asks for the number of devices and the first one's name.
+/// Asks for the number of devices, whether the first two are peers, and the first one's name.
 pub const DESCRIBE: &str = "describe:";
 
 const PASSED: &str = "verdict: passed\n";
@@ -22,13 +22,13 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(library: &str, environment: &[(&str, &str)]) -> Result<Self, String> {
+    pub fn start(library: &str, environment: &[(&str, String)]) -> Result<Self, String> {
         let start = || {
             let (output, writer) = io::pipe()?;
             let mut command = Command::new(env::current_exe()?);
             command
                 .env(LIBRARY_VARIABLE, library)
-                .envs(environment.iter().copied());
+                .envs(environment.iter().cloned());
             let child = command
                 .stdin(Stdio::piped())
                 .stdout(writer.try_clone()?)
@@ -125,9 +125,7 @@ fn run(case: &Case) {
 
 fn describe() {
     ok(cuInit(0));
-    println!(
-        "{DESCRIBE}{} {}",
-        get::<i32>(cuDeviceGetCount),
-        device_name(0)
-    );
+    let count = get::<i32>(cuDeviceGetCount);
+    let are_peers = count > 1 && get::<i32>(|can| cuDeviceCanAccessPeer(can, 0, 1)) == 1;
+    println!("{DESCRIBE}{count} {are_peers} {}", device_name(0));
 }
