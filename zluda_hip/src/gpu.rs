@@ -6,7 +6,8 @@
 
 use crate::runtime::{Runtime, Servants};
 use crate::{faults, sys::*};
-use std::sync::Arc;
+use parking_lot::RwLock;
+use std::{collections::BTreeMap, sync::Arc};
 use zluda_gpu::{Health, Outcome};
 use zluda_hal::Result;
 
@@ -15,6 +16,8 @@ pub struct Gpu {
     runtime: &'static Runtime,
     pub ordinal: c_int,
     pub health: Arc<Health>,
+    /// The start and end of each block of device memory.
+    pub own_memory: Arc<RwLock<BTreeMap<u64, u64>>>,
 }
 
 impl Gpu {
@@ -25,6 +28,7 @@ impl Gpu {
             runtime,
             ordinal,
             health,
+            own_memory: Arc::default(),
         }
     }
 

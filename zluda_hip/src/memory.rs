@@ -1,6 +1,7 @@
 //! Device memory, pinned memory, and the program's own.
 
 use crate::{gpu::Gpu, sys::*};
+use std::ops::Range;
 use zluda_gpu::{Allocation, Handle};
 use zluda_hal::{Error, MemoryKind, Result};
 
@@ -32,17 +33,30 @@ pub fn allocate(gpu: &Gpu, kind: MemoryKind, size: u64) -> Result<Allocation> {
         Error::OutOfMemory => gpu.finish_releasing().and_then(|()| attempt()),
         error => Err(error),
     })?;
-    let gpu = gpu.clone();
+    let (gpu, address) = (gpu.clone(), pointer.get() as u64);
+    if kind == MemoryKind::Device {
+        gpu.own_memory
+            .write()
+            .insert(address, address + size as u64);
+    }
     Ok(Allocation {
-        address: pointer.get() as u64,
+        address,
         is_whole: true,
         owner: Box::new(Block { gpu, kind, pointer }),
     })
 }
 
+/// The last block of the GPU's own memory that starts at or before the address.
+pub fn own_block(gpu: &Gpu, address: u64) -> Option<Range<u64>> {
+    let blocks = gpu.own_memory.read();
+    let (&start, &end) = blocks.range(..=address).next_back()?;
+    Some(start..end)
+}
+
 impl Drop for Block {
     fn drop(&mut self) {
         let (kind, pointer) = (self.kind, self.pointer);
+        self.gpu.own_memory.write().remove(&(pointer.get() as u64));
         // SAFETY: HIP gave us the pointer, and no work uses the memory any more.
         self.gpu.release_later(move |hip| unsafe {
             match kind {

@@ -1,6 +1,6 @@
 //! HIP's streams, and its events as their markers.
 
-use crate::{code::Code, gpu::Gpu, sys::*};
+use crate::{code::Code, gpu::Gpu, memory, sys::*};
 use zluda_gpu::{Dispatch, Handle};
 use zluda_hal::Result;
 
@@ -47,6 +47,8 @@ impl zluda_gpu::Stream for Stream {
             let (arguments, first) = (&mut self.arguments, piece.first_block);
             code.object
                 .write_arguments(arguments, params, status, shape.grid, first);
+            let own_block = |address| memory::own_block(&self.gpu, address);
+            code.object.write_bounds(arguments, own_block);
             let mut pointers = [arguments.as_mut_ptr().cast::<c_void>()];
             let (pointers, [x, y, z]) = (pointers.as_mut_ptr(), piece.grid);
             // SAFETY: the kernel has one argument, which HIP copies before it returns.

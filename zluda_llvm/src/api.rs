@@ -14,6 +14,8 @@ pub const OPTIMIZE_DEFAULT: c_int = 2;
 pub const RELOCATE_PIC: c_int = 2;
 pub const CODE_MODEL_DEFAULT: c_int = 0;
 pub const OBJECT_FILE: c_int = 1;
+pub const STRUCT_TYPE: c_int = 10;
+pub const POINTER_TYPE: c_int = 12;
 
 macro_rules! functions {
     ($(fn $name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
@@ -60,4 +62,36 @@ functions! {
     fn LLVMGetErrorMessage(Handle) -> Text;
     fn LLVMDisposeErrorMessage(Text);
     fn LLVMTargetMachineEmitToMemoryBuffer(Handle, Handle, c_int, *mut Text, *mut Handle) -> c_int;
+
+    fn LLVMGetFirstFunction(Handle) -> Handle;
+    fn LLVMGetNextFunction(Handle) -> Handle;
+    fn LLVMGetFirstBasicBlock(Handle) -> Handle;
+    fn LLVMGetNextBasicBlock(Handle) -> Handle;
+    fn LLVMGetFirstInstruction(Handle) -> Handle;
+    fn LLVMGetNextInstruction(Handle) -> Handle;
+    fn LLVMGetBasicBlockTerminator(Handle) -> Handle;
+    fn LLVMGetNumSuccessors(Handle) -> u32;
+    fn LLVMIsAInstruction(Handle) -> Handle;
+    fn LLVMIsAPHINode(Handle) -> Handle;
+    fn LLVMCountIncoming(Handle) -> u32;
+    fn LLVMGetIncomingValue(Handle, u32) -> Handle;
+    fn LLVMGetIncomingBlock(Handle, u32) -> Handle;
+    fn LLVMSetOperand(Handle, u32, Handle);
+    fn LLVMTypeOf(Handle) -> Handle;
+    fn LLVMGetTypeKind(Handle) -> c_int;
+    fn LLVMGetModuleDataLayout(Handle) -> Handle;
+    fn LLVMSizeOfTypeInBits(Handle, Handle) -> u64;
+    fn LLVMIntTypeInContext(Handle, u32) -> Handle;
+    fn LLVMPointerTypeInContext(Handle, u32) -> Handle;
+    fn LLVMConstNull(Handle) -> Handle;
+    fn LLVMLookupIntrinsicID(*const u8, usize) -> u32;
+    fn LLVMGetIntrinsicDeclaration(Handle, u32, *const Handle, usize) -> Handle;
+    fn LLVMGlobalGetValueType(Handle) -> Handle;
+    fn LLVMCreateBuilderInContext(Handle) -> Handle;
+    fn LLVMDisposeBuilder(Handle);
+    fn LLVMPositionBuilderBefore(Handle, Handle);
+    fn LLVMBuildBitCast(Handle, Handle, Handle, Text) -> Handle;
+    fn LLVMBuildPtrToInt(Handle, Handle, Handle, Text) -> Handle;
+    fn LLVMBuildIntToPtr(Handle, Handle, Handle, Text) -> Handle;
+    fn LLVMBuildCall2(Handle, Handle, Handle, *const Handle, u32, Text) -> Handle;
 }

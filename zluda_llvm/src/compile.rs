@@ -1,6 +1,6 @@
 //! From IR text to a relocatable object.
 
-use crate::{Error, Result, api::*, find::find};
+use crate::{Error, Result, api::*, find::find, merges};
 use libloading::Library;
 use std::{
     ffi::{CStr, CString, c_int, c_void},
@@ -167,6 +167,12 @@ impl Llvm {
             if !error.is_null() {
                 let message = (api.LLVMGetErrorMessage)(error);
                 return Err(failure(&take(message, api.LLVMDisposeErrorMessage)));
+            }
+
+            if machine.triple.starts_with("amdgcn") && self.release() > Some(20) {
+                let builder = (api.LLVMCreateBuilderInContext)(context.0);
+                let builder = Owned(builder, api.LLVMDisposeBuilder);
+                merges::pin(api, context.0, module, builder.0);
             }
 
             let (emit, mut object) = (api.LLVMTargetMachineEmitToMemoryBuffer, null_mut());

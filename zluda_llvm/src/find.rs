@@ -54,11 +54,11 @@ fn load(path: &Path) -> std::result::Result<(Library, Api), String> {
     // SAFETY: libLLVM's initialisers have no preconditions, and the pair keeps it loaded.
     unsafe {
         let library = Library::new(path).map_err(|error| error.to_string())?;
-        let api = Api::new(&library).map_err(|error| error.to_string())?;
         // Older releases cannot tell their version. This came together with opaque pointers.
         if library.get::<fn()>(b"LLVMPointerTypeInContext").is_err() {
             return Err(format!("{} is older than LLVM {OLDEST}", path.display()));
         }
+        let api = Api::new(&library).map_err(|error| error.to_string())?;
         tracing::debug!("loaded {}", path.display());
         Ok((library, api))
     }

@@ -7,6 +7,7 @@ mod builder;
 mod compile;
 mod executable;
 mod find;
+mod merges;
 mod primitives;
 mod types;
 

@@ -1,20 +1,30 @@
 //! The arithmetic that differs from what `zluda_llvm` writes for any target.
 
 use super::Emitter;
-use zluda_llvm::{Operand, Type};
+use zluda_llvm::{Element, Operand, Type};
 use zluda_ptx::ir::{Binary, Convert, Op, Unary};
 
 impl Emitter<'_> {
     pub(super) fn arithmetic(&mut self, op: Op, args: &[Operand], result: Type) -> Operand {
         use Binary::*;
         match (op, args) {
+            (Op::Unary(Unary::ApproxSin), &[x]) if !self.flushes => {
+                // In turns, an angle this small is subnormal, and its sine may come out so.
+                let (sine, size) = (
+                    self.b.overloaded("sin", args),
+                    self.b.overloaded("fabs", args),
+                );
+                let is_tiny = self.b.compare("olt", size, float(1e-30));
+                self.b.select(is_tiny, x, sine)
+            }
             (Op::Unary(op), _) if let Some(name) = approximation(op) => {
                 self.b.overloaded(name, args)
             }
-            (Op::FlushedFma, _) => {
-                // The kernel's mode flushes, but LLVM may drop a multiplication by one.
-                let result = self.b.overloaded("fma", args);
-                self.b.overloaded("canonicalize", &[result])
+            (Op::FlushedFma, &[x, y, z]) => self.flushed_fma(x, y, z),
+            (Op::Convert(Convert::FloatToHalf), &[x]) => {
+                // Or LLVM fuses a product with it, by adding a zero that spoils -0.
+                let x = self.b.overloaded("arithmetic.fence", &[x]);
+                self.common(op, &[x], result)
             }
             (Op::Binary(op @ (FMin | FMax)), &[x, y]) => {
                 // The hardware orders zeros, and prefers a number to a NaN once that is quiet.
@@ -41,8 +51,34 @@ impl Emitter<'_> {
                 let name = format!("fpto{sign}i.sat.{}.{}", result.mangled(), x.ty.mangled());
                 self.b.intrinsic(&name, result, args)
             }
-            _ => (self.b.primitive(op, args, result)).expect("the target lacks no other primitive"),
+            _ => self.common(op, args, result),
         }
+    }
+
+    fn common(&mut self, op: Op, args: &[Operand], result: Type) -> Operand {
+        (self.b.primitive(op, args, result)).expect("the target lacks no other primitive")
+    }
+
+    /// The kernel's mode flushes. But AMD's GPUs keep a result that rounds up to the least normal
+    /// number, and NVIDIA's decide at full precision, which twice the result has.
+    fn flushed_fma(&mut self, x: Operand, y: Operand, z: Operand) -> Operand {
+        let result = self.b.overloaded("fma", &[x, y, z]);
+        // LLVM may drop a multiplication by one.
+        let result = self.b.overloaded("canonicalize", &[result]);
+        let size = |it: Operand| it.constant().map(|bits| f32::from_bits(bits as u32).abs());
+        let [x_size, y_size, z_size] = [x, y, z].map(size);
+        let factor = x_size.or(y_size);
+        let is_sum = factor.is_some_and(|it| it.fract() == 0.0);
+        let grows = factor >= Some(1.0) && z_size == Some(0.0);
+        if is_sum || grows || z_size >= Some(1e-20) {
+            return result;
+        }
+        let [y, z] = [y, z].map(|it| self.b.binary("fadd", it, it));
+        let twice = self.b.overloaded("fma", &[x, y, z]);
+        let twice = self.b.overloaded("fabs", &[twice]);
+        let is_tiny = self.b.compare("olt", twice, float(2.0 * f32::MIN_POSITIVE));
+        let zero = self.b.binary("fmul", result, float(0.0));
+        self.b.select(is_tiny, zero, result)
     }
 
     /// LLVM divides integers that it knows to fit 24 bits as floats, and for the larger of them
@@ -52,6 +88,10 @@ impl Emitter<'_> {
         let zero = self.b.cast("zext", zero, divisor.ty);
         self.b.binary("or", divisor, zero)
     }
+}
+
+fn float(value: f32) -> Operand {
+    Type::scalar(Element::Float(32)).constant(value.to_bits().into())
 }
 
 fn approximation(op: Unary) -> Option<&'static str> {

@@ -29,6 +29,9 @@ impl Emitter<'_> {
     pub(super) fn pointer(&mut self, space: Space, address: Value) -> Operand {
         if space == Space::Local && self.local_is_small {
             let word = self.b.immediate("lshr", self.get(address), 2);
+            // The mask stops LLVM from going back to bytes, by which it cannot index registers.
+            let words = self.function.memory.local.div_ceil(4).next_power_of_two();
+            let word = self.b.immediate("and", word, (words - 1).into());
             return self.b.index(self.local, word, 4);
         }
         let (mut base, mut offsets) = (address, Vec::new());
@@ -43,6 +46,7 @@ impl Emitter<'_> {
                 self.b.index(self.arguments, offset, 1)
             }
             Space::Local => self.b.index(self.local, base, 1),
+            Space::Shared => self.b.index(pointer_type(space).constant(0), base, 1),
             _ => self.b.cast("inttoptr", base, pointer_type(space)),
         };
         let add = |pointer, offset| self.b.index(pointer, offset, 1);

@@ -31,6 +31,8 @@ struct Emitter<'a> {
     tables: tables::Tables<'a>,
     /// Whether local memory is an array that LLVM may keep in registers, even if indexed.
     local_is_small: bool,
+    /// Whether the kernel runs with `F32` subnormals taken as zero.
+    flushes: bool,
     arguments: Operand,
     local: Operand,
 }
@@ -71,6 +73,7 @@ pub fn module(
         values: FxHashMap::default(),
         definitions: &definitions,
         tables: tables::Tables::new(function, &definitions, options.block),
+        flushes: function.contains(|op| op == Op::FlushedFma),
         local_is_small: memory::local_is_small(function),
         arguments,
         local,
@@ -119,7 +122,7 @@ impl Emitter<'_> {
             r#"convergent nounwind "uniform-work-group-size"="true" "amdgpu-lds-size"="{shared}" "#
         );
         let _ = write!(text, r#""amdgpu-flat-work-group-size"="{least},{most}""#);
-        if self.function.contains(|op| op == Op::FlushedFma) {
+        if self.flushes {
             text += r#" "denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
         }
         let mut unused = |name: &str| _ = write!(text, r#" "amdgpu-no-{name}""#);
