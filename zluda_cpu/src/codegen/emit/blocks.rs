@@ -68,6 +68,26 @@ impl Emitter<'_> {
         self.b.finish(Type::I32, ENTRY, ATTRIBUTES)
     }
 
+    /// A false condition that LLVM cannot see through.
+    pub(super) fn never(&mut self) -> Operand {
+        let ty = Type::I32;
+        let zero = self.b.value(
+            ty,
+            format_args!("call i32 asm sideeffect \"\", \"=r,0\"(i32 0)"),
+        );
+        self.b.compare("ne", zero, ty.constant(0))
+    }
+
+    pub(super) fn end_basic_block(&mut self) {
+        let never = self.never();
+        self.fork(
+            never,
+            Odds::Unlikely,
+            |this| this.b.leave(Type::I32.constant(0)),
+            |_| {},
+        );
+    }
+
     fn read_geometry(&mut self, ty: Type, offset: usize) -> Operand {
         let address = self.b.offset(self.frame.geometry, offset as i64);
         self.b.load(ty, address)

@@ -3,6 +3,12 @@
 use super::{Emitter, Parts};
 use zluda_llvm::{Odds, Operand};
 
+/// In instructions of the IR. What LLVM would hoist out of a longer loop has to be spilled, and
+/// allocating registers for it takes quadratic time.
+pub const LONG_LOOP: usize = 2000;
+/// LLVM takes quadratic time over a basic block, so long code is cut this often.
+pub const LONG_BLOCK: usize = 500;
+
 /// How one round of a loop ends.
 pub struct Round {
     pub again: Operand,
@@ -91,19 +97,45 @@ impl Emitter<'_> {
         initial: &[Operand],
         body: impl FnOnce(&mut Self, &[Operand]) -> Round,
     ) -> Parts {
-        let variables: Vec<_> = initial.iter().map(|&part| self.b.variable(part)).collect();
-        let (start, end) = (self.b.label(), self.b.label());
-        self.b.jump(start);
+        let [before, start, latch, end] = [(); 4].map(|()| self.b.label());
+        let carried: Parts = initial.iter().map(|it| self.b.register(it.ty)).collect();
+        self.b.jump(before);
         self.b.begin(start);
-        let state: Parts = variables
-            .iter()
-            .map(|&variable| self.b.get(variable))
+        let pairs = initial.iter().zip(&carried);
+        let state: Parts = pairs
+            .map(|(&first, &later)| self.b.phi([(first, before), (later, latch)]))
             .collect();
+        let emitted = self.emitted;
         let round = self.scoped(|this| body(this, &state));
-        for (variable, part) in variables.into_iter().zip(round.next) {
-            self.b.set(variable, part);
+        let (last, is_long) = (self.b.current(), self.emitted - emitted > LONG_LOOP);
+        self.b.branch(round.again, Odds::Unknown, latch, end);
+
+        // LLVM hoists nothing out of a cycle with two entries, so a long loop gets one that is never used.
+        self.b.begin(latch);
+        for ((&later, next), first) in carried.iter().zip(round.next).zip(initial) {
+            let unused = if is_long {
+                format!(", [{first:#}, %{before}]")
+            } else {
+                String::new()
+            };
+            self.b.define(
+                later,
+                format_args!("phi {} [{next:#}, %{last}]{unused}", later.ty),
+            );
         }
-        self.b.branch(round.again, Odds::Unknown, start, end);
+        if is_long {
+            self.b.effect(format_args!(
+                "call void asm sideeffect \"\", \"\"() convergent"
+            ));
+        }
+        self.b.jump(start);
+        self.b.begin(before);
+        if is_long {
+            let never = self.never();
+            self.b.branch(never, Odds::Unlikely, latch, start);
+        } else {
+            self.b.jump(start);
+        }
         self.b.begin(end);
         round.out
     }

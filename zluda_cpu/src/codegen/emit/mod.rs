@@ -69,6 +69,8 @@ struct Emitter<'a> {
     /// Whether the code in hand seldom runs.
     is_rare: bool,
     hot_depth: u32,
+    /// How many instructions of the IR have been written out.
+    emitted: usize,
     loop_depth: u32,
     /// Vector stores since the last fence.
     stores: usize,
@@ -106,6 +108,7 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) 
         spare: SPARE_SIZE / layout.width.div_ceil(options.isa.lanes()) as usize,
         is_rare: false,
         hot_depth,
+        emitted: 0,
         loop_depth: 0,
         stores: 0,
     };
@@ -136,6 +139,10 @@ impl Emitter<'_> {
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
+        self.emitted += 1;
+        if self.emitted > flow::LONG_LOOP && self.emitted.is_multiple_of(flow::LONG_BLOCK) {
+            self.end_basic_block();
+        }
         let Instruction { op, args, results } = instruction;
         if !op.has_effect() && results.iter().all(|&it| self.shapes.of(it).is_constant()) {
             return;
