@@ -101,7 +101,7 @@ impl Scheduler {
     ) -> Vals<'b> {
         let b = graph.builder;
         if collective == Collective::Converge && self.converged == Some(graph.current) {
-            return Vals::new();
+            return [b.undefined(Type::I32), b.undefined(Type::Pred)][..].into();
         }
         let absent = args[0] & graph.read(self.living_lanes) & !b.pred(true).ballot();
         let vars = [Type::I32; 4].map(|ty| graph.vars.push(ty));

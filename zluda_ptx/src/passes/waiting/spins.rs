@@ -35,7 +35,7 @@ fn is_spin(function: &Function, repeated: &Loop) -> bool {
     let flows = flows(&repeated.body);
     let polls = Polls::among(function, &flows);
     let mut changing = always_changed(repeated, &flows);
-    let mut answers = FxHashSet::default();
+    let (mut answers, mut is_answer_in_memory) = (FxHashSet::default(), false);
     // An answer can reach the condition through a parameter, hence the second round.
     for _ in 0..2 {
         for flow in &flows {
@@ -48,7 +48,9 @@ fn is_spin(function: &Function, repeated: &Loop) -> bool {
                 Flow::Merge { control, .. } => (control.is_some(), false),
             };
             changing.extend(flow.results().iter().filter(|_| changes || !is_steady));
-            if asks || flow.sources().any(|source| answers.contains(&source)) {
+            let reloads = is_answer_in_memory && is_local(flow);
+            if asks || reloads || flow.sources().any(|source| answers.contains(&source)) {
+                is_answer_in_memory |= is_local(flow);
                 answers.extend(flow.results().iter().copied());
             }
         }
@@ -63,10 +65,13 @@ fn is_spin(function: &Function, repeated: &Loop) -> bool {
     answers.contains(&repeated.repeat)
 }
 
-/// Whether equal operands give an equal result while the thread itself changes nothing.
+/// Whether equal operands may well give an equal result in each round.
 fn is_steady(op: Op) -> bool {
-    op.is_pure()
-        || matches!(op, Op::Load(Access { space, sharing: Sharing::Plain, .. }) if space != Space::Local)
+    op.is_pure() || matches!(op, Op::Load(access) if access.sharing == Sharing::Plain)
+}
+
+fn is_local(flow: &Flow) -> bool {
+    matches!(flow, Flow::Instruction(Instruction { op: Op::Load(access) | Op::Store(access), .. }) if access.space == Space::Local)
 }
 
 /// The loop's parameters that no way through its body leaves as they are, or sets back.
