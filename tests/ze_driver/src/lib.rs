@@ -14,6 +14,7 @@ mod kernels;
 mod lists;
 mod memory;
 mod modules;
+mod natives;
 mod opencl;
 mod progress;
 mod signature;

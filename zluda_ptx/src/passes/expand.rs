@@ -58,10 +58,26 @@ pub fn atomics(function: Function, target: &Target) -> Function {
             false => b.pred(false),
         };
         Some(b.choose(native, |native| match native {
-            true => b.op(op, args, ty),
+            true => {
+                let old = b.op(op, args, ty);
+                if ty == Type::F32 {
+                    b.when(old.is_nan(), || make_canonical(args[0], space, scope));
+                }
+                old
+            }
             false => add_by_exchange(args[0], args[1], space, scope),
         }))
     })
+}
+
+/// Replaces the `F32` at this address by NVIDIA's NaN, if it is still a NaN.
+fn make_canonical(address: Val, space: Space, scope: Scope) {
+    address.update_atomically(space, scope, Type::I32, |old| {
+        old.unless(
+            old.float().is_nan(),
+            math::canonical_nan(old.builder).bits(),
+        )
+    });
 }
 
 fn add_by_exchange<'b>(address: Val<'b>, x: Val<'b>, space: Space, scope: Scope) -> Val<'b> {

@@ -1,28 +1,17 @@
 //! Loads, stores and atomics, in whichever space.
 
-use super::Generator;
-use super::synchronization::{order, scope_id};
+use super::pointer::{BYTE, Pointer, SPACE_ALIGNMENT};
+use super::synchronization::scope_id;
+use super::{Generator, addresses};
 use crate::Unsupported;
 use crate::emitter::Emitter;
 use crate::memory::{scope_within, shape_of};
-use crate::writer::{Scalar, Shape, Writer, ids};
+use crate::writer::{Shape, Writer};
 use rspirv::dr::Operand;
-use rspirv::spirv::{Decoration, MemoryAccess, MemorySemantics, Op, StorageClass, Word};
+use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 use zluda_ptx::ir::{
     self, Access, Atomic, Function, Instruction, Scope, Sharing, Space, Statement, Value,
 };
-
-const BYTE: Scalar = Scalar::Int(8);
-
-/// The alignment that the IR promises for the start of a space.
-const SPACE_ALIGNMENT: u32 = 16;
-
-#[derive(Clone, Copy)]
-pub struct Pointer {
-    id: Word,
-    class: StorageClass,
-    shape: Shape,
-}
 
 impl Generator<'_> {
     pub(super) fn load(
@@ -80,25 +69,19 @@ impl Generator<'_> {
         address: Value,
         shape: Shape,
     ) -> Result<Pointer, Unsupported> {
-        let address = code.id(address);
-        let out = &mut code.out;
-        Ok(match (space, self.local) {
-            (Space::Global, _) => Pointer::global(out, address, shape),
+        let bytes = match (space, self.local) {
+            (Space::Global, _) => addresses::global(code, address),
             (Space::Param, _) => {
-                let address = self.buffered_address(out, address);
-                Pointer::global(out, address, shape)
+                self.interface.reads_param_buffer = true;
+                let start =
+                    Pointer::global(&mut code.out, self.arguments.param_buffer, BYTE.into());
+                self.within(code, start, address)
             }
-            (Space::Shared, _) => self.shared_pointer(out, address, shape),
-            (Space::Local, Some(start)) => {
-                Pointer::within(out, StorageClass::Function, start, address, shape)
-            }
+            (Space::Shared, _) => self.within(code, self.arguments.shared, address),
+            (Space::Local, Some(start)) => self.within(code, start, address),
             _ => return Err(Unsupported("an access to a space that was not resolved")),
-        })
-    }
-
-    pub(super) fn shared_pointer(&self, out: &mut Writer, offset: Word, shape: Shape) -> Pointer {
-        let start = self.arguments.shared;
-        Pointer::within(out, StorageClass::Workgroup, start, offset, shape)
+        };
+        Ok(bytes.to(&mut code.out, shape))
     }
 
     /// Declares local memory, and clears what is loaded from fixed offsets. LLVM can tell where
@@ -128,86 +111,17 @@ impl Generator<'_> {
         let alignment = Operand::LiteralBit32(SPACE_ALIGNMENT);
         out.module
             .decorate(variable, Decoration::Alignment, [alignment]);
-        let start = Pointer::cast(out, Op::Bitcast, CLASS, variable, BYTE.into()).id;
+        let start = Pointer::cast(out, Op::Bitcast, CLASS, variable, BYTE.into());
         self.local = Some(start);
         fixed.sort_by_key(|&(offset, shape)| (offset, shape.bytes()));
         fixed.dedup();
         for (offset, shape) in fixed {
             let (offset, zero) = (out.u32(offset), out.constant(shape.scalar, 0));
             let zeros = vec![zero; shape.count as usize];
-            Pointer::within(out, CLASS, start, offset, shape).store(out, Sharing::Plain, &zeros);
+            start
+                .step(out, offset)
+                .to(out, shape)
+                .store(out, Sharing::Plain, &zeros);
         }
-    }
-}
-
-impl Pointer {
-    fn cast(out: &mut Writer, op: Op, class: StorageClass, from: Word, shape: Shape) -> Self {
-        let pointee = out.ty(shape);
-        let ty = out.pointer_type(class, pointee);
-        let id = out.instruction(op, ty, ids(&[from]));
-        Pointer { id, class, shape }
-    }
-
-    pub fn global(out: &mut Writer, address: Word, shape: Shape) -> Self {
-        let class = StorageClass::CrossWorkgroup;
-        Pointer::cast(out, Op::ConvertUToPtr, class, address, shape)
-    }
-
-    /// `start` points to bytes.
-    fn within(
-        out: &mut Writer,
-        class: StorageClass,
-        start: Word,
-        offset: Word,
-        shape: Shape,
-    ) -> Self {
-        let byte = out.ty(BYTE);
-        let to_byte = out.pointer_type(class, byte);
-        let id = out.instruction(Op::PtrAccessChain, to_byte, ids(&[start, offset]));
-        if shape == BYTE.into() {
-            return Pointer { id, class, shape };
-        }
-        Pointer::cast(out, Op::Bitcast, class, id, shape)
-    }
-
-    pub fn load(self, out: &mut Writer, sharing: Sharing) -> Vec<Word> {
-        self.pass_caches(out, sharing, MemorySemantics::ACQUIRE);
-        let ty = out.ty(self.shape);
-        let loaded = out.instruction(Op::Load, ty, self.operands(&[self.id], sharing));
-        out.elements(self.shape, loaded)
-    }
-
-    pub fn store(self, out: &mut Writer, sharing: Sharing, elements: &[Word]) {
-        let value = out.composite(self.shape, elements);
-        out.effect(Op::Store, self.operands(&[self.id, value], sharing));
-        self.pass_caches(out, sharing, MemorySemantics::RELEASE);
-    }
-
-    /// A volatile access may be served by a cache that other groups do not share. An atomic would
-    /// not be, but there is none for vectors, nor on some devices for the host's memory.
-    fn pass_caches(self, out: &mut Writer, sharing: Sharing, semantics: MemorySemantics) {
-        if let Sharing::Volatile(scope @ (Scope::Device | Scope::System)) = sharing
-            && self.class == StorageClass::CrossWorkgroup
-        {
-            order(
-                out,
-                scope,
-                semantics | MemorySemantics::CROSS_WORKGROUP_MEMORY,
-            );
-        }
-    }
-
-    fn operands(self, first: &[Word], sharing: Sharing) -> Vec<Operand> {
-        let mut flags = MemoryAccess::ALIGNED;
-        flags.set(
-            MemoryAccess::VOLATILE,
-            matches!(sharing, Sharing::Volatile(_)),
-        );
-        let mut operands = ids(first);
-        operands.push(Operand::MemoryAccess(flags));
-        operands.push(Operand::LiteralBit32(
-            self.shape.bytes().min(SPACE_ALIGNMENT),
-        ));
-        operands
     }
 }

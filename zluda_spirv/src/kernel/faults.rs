@@ -1,9 +1,9 @@
 //! A kernel cannot stop its queue, so a trap sets a gate that later kernels test; see [`Status`].
 
-use super::access::Pointer;
+use super::pointer::Pointer;
 use super::{Generator, Status, synchronization};
 use crate::writer::{Scalar, U32, U64, Writer};
-use rspirv::spirv::{BuiltIn, Op, Scope};
+use rspirv::spirv::{BuiltIn, Op};
 use std::mem::offset_of;
 use zluda_ptx::ir::{self, Axis, Fault, Function, Sharing};
 
@@ -27,16 +27,16 @@ impl Generator<'_> {
             // Another block may be setting it just now, and all of this one must reach a barrier
             // or none. So the first thread decides.
             if self.interface.may_fault && function.contains(ir::Op::is_barrier) {
-                let word = self.shared_pointer(out, zero, U32.into());
+                let word = self.arguments.shared.to(out, U32.into());
                 let place = Axis::ALL.into_iter().fold(zero, |place, axis| {
                     let coordinate = self.builtin(out, BuiltIn::LocalInvocationId, axis);
                     out.op(Op::BitwiseOr, U32, &[place, coordinate])
                 });
                 let first = out.op(Op::IEqual, Scalar::Bool, &[place, zero]);
                 out.when(first, |out| word.store(out, Sharing::Plain, &gate));
-                synchronization::barrier(out, Scope::Workgroup);
+                synchronization::barrier(out);
                 gate = word.load(out, Sharing::Plain);
-                synchronization::barrier(out, Scope::Workgroup);
+                synchronization::barrier(out);
             }
             let closed = out.op(Op::INotEqual, Scalar::Bool, &[gate[0], zero]);
             out.return_if(closed);

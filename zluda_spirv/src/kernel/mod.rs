@@ -3,11 +3,15 @@
 //! Its consumers are built on LLVM, so nothing here may rest on what LLVM takes as undefined.
 
 mod access;
+mod addresses;
 mod doubles;
 mod extended;
 mod faults;
+mod inductions;
 mod interface;
 mod params;
+mod pointer;
+mod sums;
 mod synchronization;
 
 pub use interface::{
@@ -15,13 +19,13 @@ pub use interface::{
 };
 
 use crate::emitter::{Emitter, Environment, Style};
-use crate::writer::{U32, U64, Writer};
+use crate::writer::{Scalar, U32, U64, Writer};
 use crate::{Unsupported, threads};
 use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, ExecutionMode, ExecutionModel, FunctionControl,
+    self, AddressingModel, BuiltIn, Capability, ExecutionMode, ExecutionModel, FunctionControl,
     MemoryModel, Scope, Word,
 };
-use zluda_ptx::ir::{Axis, Function, Instruction, Op, Special};
+use zluda_ptx::ir::{Axis, Function, Instruction, Op, Space, Special, Statement};
 use zluda_ptx::{FloatSupport, Kernel, Target};
 
 pub struct Compiled {
@@ -36,7 +40,8 @@ pub fn compile(
     block: [u32; 3],
 ) -> Result<Compiled, Unsupported> {
     let target = target(features, block);
-    let function = kernel.specialize(&target);
+    let mut function = kernel.specialize(&target);
+    inductions::split(&mut function);
     let block = target.group().unwrap_or(block);
     generate(&kernel.name, &function, features, block)
 }
@@ -78,9 +83,10 @@ fn generate(
     };
     let mut code = Emitter::new(Writer::new(), function, style);
     let mut generator = Generator::new(&mut code.out, function, features, block, uses_warps);
+    let work = generator.leave_early(&mut code, &function.body)?;
     generator.test_gate(&mut code.out, function);
     generator.declare_local(&mut code.out, function);
-    code.statements(&mut generator, &function.body)?;
+    code.statements(&mut generator, work)?;
     let mut out = code.out;
     let entry = out.id();
     out.end_function(entry, FunctionControl::NONE, None);
@@ -102,7 +108,7 @@ struct Generator<'a> {
     arguments: params::Arguments,
     opencl: Word,
     builtins: threads::BuiltIns,
-    local: Option<Word>,
+    local: Option<pointer::Pointer>,
     routines: doubles::Routines,
 }
 
@@ -141,6 +147,37 @@ impl<'a> Generator<'a> {
             local: None,
             routines: doubles::Routines::default(),
         }
+    }
+
+    /// Writes the tests with which a kernel starts, such as `if (i >= n) return`, and gives the
+    /// statements that they guard. Compilers look for such tests before any other branch.
+    fn leave_early<'f>(
+        &mut self,
+        code: &mut Emitter<'f>,
+        statements: &'f [Statement],
+    ) -> Result<&'f [Statement], Unsupported> {
+        let is_harmless = |statement: &Statement| {
+            matches!(statement, Statement::Instruction(Instruction { op, .. }) if match op {
+                Op::Load(access) => access.space == Space::Param,
+                _ => op.is_pure(),
+            })
+        };
+        let [before @ .., Statement::If(branch)] = statements else {
+            return Ok(statements);
+        };
+        let (work, inverted) = match (&branch.then.body[..], &branch.otherwise.body[..]) {
+            _ if !before.iter().all(is_harmless) => return Ok(statements),
+            (work, []) => (work, true),
+            ([], work) => (work, false),
+            _ => return Ok(statements),
+        };
+        code.statements(self, before)?;
+        let mut idle = code.id(branch.condition);
+        if inverted {
+            idle = code.out.op(spirv::Op::LogicalNot, Scalar::Bool, &[idle]);
+        }
+        code.out.return_if(idle);
+        self.leave_early(code, work)
     }
 
     fn declare_entry_point(&self, out: &mut Writer, entry: Word) {
@@ -191,8 +228,8 @@ impl Environment for Generator<'_> {
             Op::Load(access) => self.load(code, access, instruction)?,
             Op::Store(access) => self.store(code, access, instruction)?,
             Op::Fence(scope) => synchronization::fence(out, scope),
-            Op::Barrier => synchronization::barrier(out, Scope::Workgroup),
-            Op::WarpBarrier => synchronization::barrier(out, Scope::Subgroup),
+            Op::Barrier => synchronization::barrier(out),
+            Op::WarpBarrier => synchronization::warp_barrier(out),
             Op::Trap(fault) => self.trap(out, fault),
             op => {
                 let result = match op {

@@ -1,9 +1,10 @@
 //! The arguments, and the kernel's parameters: passed by value where possible, else in a buffer.
 
+use super::pointer::{BYTE, Pointer, SPACE_ALIGNMENT};
 use super::{Features, Generator};
 use crate::emitter::Emitter;
 use crate::memory::shape_of;
-use crate::writer::{Scalar, Shape, U32, U64, Writer, ids};
+use crate::writer::{Shape, U64, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass, Word};
 use zluda_ptx::ir::{self, Function, Instruction, Space, Statement, Value};
@@ -15,8 +16,8 @@ const OTHER_ARGUMENTS: u32 = 64;
 pub struct Arguments {
     values: Word,
     pub status: Word,
-    param_buffer: Word,
-    pub shared: Word,
+    pub param_buffer: Word,
+    pub shared: Pointer,
 }
 
 impl Arguments {
@@ -24,7 +25,7 @@ impl Arguments {
         let (words, wide, byte) = (
             out.array_type(U64.into(), value_size / 8),
             out.ty(U64),
-            out.ty(Scalar::Int(8)),
+            out.ty(BYTE),
         );
         let structure = out.module.type_struct([words]);
         let types = [
@@ -34,21 +35,20 @@ impl Arguments {
             out.pointer_type(StorageClass::Workgroup, byte),
         ];
         let [values, status, param_buffer, shared] = types.map(|ty| out.parameter(ty));
-        for (id, attribute) in [
-            (values, FunctionParameterAttribute::ByVal),
-            (shared, FunctionParameterAttribute::NoAlias),
-        ] {
-            let attribute = Operand::FunctionParameterAttribute(attribute);
-            out.module
-                .decorate(id, Decoration::FuncParamAttr, [attribute]);
-        }
+        let by_value = Operand::FunctionParameterAttribute(FunctionParameterAttribute::ByVal);
         out.module
-            .decorate(shared, Decoration::Alignment, [Operand::LiteralBit32(16)]);
+            .decorate(values, Decoration::FuncParamAttr, [by_value]);
+        // Not `NoAlias` too, which would tell LLVM that a barrier cannot change the memory.
+        out.module.decorate(
+            shared,
+            Decoration::Alignment,
+            [Operand::LiteralBit32(SPACE_ALIGNMENT)],
+        );
         Arguments {
             values,
             status,
             param_buffer,
-            shared,
+            shared: Pointer::bytes(StorageClass::Workgroup, shared),
         }
     }
 }
@@ -93,11 +93,5 @@ impl Generator<'_> {
         };
         let offsets = (start..end).step_by(shape.scalar.bits() as usize / 8);
         (end <= self.interface.value_size.into()).then(|| offsets.map(element).collect())
-    }
-
-    pub(super) fn buffered_address(&mut self, out: &mut Writer, offset: Word) -> Word {
-        self.interface.reads_param_buffer = true;
-        let offset = out.cast(offset, U32, U64);
-        out.op(Op::IAdd, U64, &[self.arguments.param_buffer, offset])
     }
 }

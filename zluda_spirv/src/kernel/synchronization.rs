@@ -1,11 +1,13 @@
 //! Fences and barriers.
 
-use crate::writer::{Writer, ids};
+use crate::threads;
+use crate::writer::{Scalar, Writer, ids};
 use rspirv::spirv::{MemorySemantics, Op, Scope, Word};
 use zluda_ptx::ir;
 
 const ALL_MEMORY: MemorySemantics =
     MemorySemantics::WORKGROUP_MEMORY.union(MemorySemantics::CROSS_WORKGROUP_MEMORY);
+const ORDER_ALL: MemorySemantics = MemorySemantics::ACQUIRE_RELEASE.union(ALL_MEMORY);
 
 pub fn scope_id(out: &mut Writer, scope: ir::Scope) -> Word {
     out.u32(match scope {
@@ -28,8 +30,19 @@ pub fn order(out: &mut Writer, scope: ir::Scope, semantics: MemorySemantics) {
     out.effect(Op::MemoryBarrier, ids(&operands));
 }
 
-pub fn barrier(out: &mut Writer, scope: Scope) {
-    let semantics = MemorySemantics::ACQUIRE_RELEASE | ALL_MEMORY;
-    let (scope, semantics) = (out.u32(scope as u32), out.u32(semantics.bits()));
+pub fn barrier(out: &mut Writer) {
+    let [scope, semantics] = [Scope::Workgroup as u32, ORDER_ALL.bits()].map(|word| out.u32(word));
     out.effect(Op::ControlBarrier, ids(&[scope, scope, semantics]));
+}
+
+/// A sub-group's barrier would need all of its lanes, and they run in step anyway. So this is a
+/// fence, which hangs on a ballot because the compiler may not copy that into divergent paths.
+pub fn warp_barrier(out: &mut Writer) {
+    let (always, nobody) = (out.constant(Scalar::Bool, 1), out.u32(0));
+    let active = threads::ballot(out, always);
+    let anybody = out.op(Op::INotEqual, Scalar::Bool, &[active, nobody]);
+    out.when(anybody, |out| {
+        let operands = [Scope::Subgroup as u32, ORDER_ALL.bits()].map(|word| out.u32(word));
+        out.effect(Op::MemoryBarrier, ids(&operands));
+    });
 }
