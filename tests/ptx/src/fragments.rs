@@ -3,7 +3,7 @@
 
 /// Each kind's name, the bits that are noise, and the bits that are set. Floats have so few bits
 /// that sums of products are exact in any order, even if one of the factors is `fine`.
-const KINDS: [(&str, u64, u64); 18] = [
+const KINDS: [(&str, u64, u64); 19] = [
     ("bits", 0xffff_ffff, 0),
     ("f16", 0x8700_8700, 0x3800_3800),
     ("fine_f16", 0x87ff_87ff, 0x3800_3800),
@@ -13,6 +13,7 @@ const KINDS: [(&str, u64, u64); 18] = [
     ("tiny_bf16", 0x807c_807c, 0),
     ("signs16", 0x8000_8000, 0),
     ("e4m3", 0x9f9f_9f9f, 0x2020_2020),
+    ("unit_e4m3", 0x8080_8080, 0x3838_3838),
     ("e5m2", 0x8f8f_8f8f, 0x3030_3030),
     // The low bits of a `tf32` are to be ignored.
     ("tf32", 0x80e0_1fff, 0x3f00_0000),

@@ -14,7 +14,7 @@ const OPCODES: &str = "abs activemask add addc alloca and applypriority atom bar
     sqrt st stackrestore stacksave stmatrix sub subc suld suq sured sust szext tanh tcgen05 \
     tensormap testp tex tld4 trap txq vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 \
     vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vote vset vset2 vset4 vshl vshr vsub vsub2 vsub4 wgmma \
-    wmma xor";
+    wmma xor spcompress spdecompress";
 
 /// Every special register of the manual, less its `%` and any number at its end.
 const SPECIAL_REGISTERS: &str = "tid ntid laneid warpid nwarpid ctaid nctaid smid nsmid gridid \

@@ -1,6 +1,6 @@
 //! Comparisons and selections.
 
-use super::*;
+use super::{integer::packed_part, *};
 use crate::{builder::Vals, math::small_float::Format};
 
 const RELATIONS: [&str; 18] = [
@@ -40,6 +40,12 @@ pub fn relate<'a>(relation: &str, x: Val<'a>, y: Val<'a>, signed: bool) -> Optio
 impl<'a> Lowerer<'a> {
     pub(super) fn set(&mut self) -> Result<()> {
         let (relation, flushes) = (self.require_any(&RELATIONS)?, self.flag("ftz"));
+        if let Some(part) = self.take_with(packed_part) {
+            let words = self.sources([Scalar::B32; 2])?;
+            let holds =
+                |x, y| Some(relate(relation, x, y, part.is_signed())?.resize(Type::I32, true));
+            return self.each_part(part, words, holds);
+        }
         let to = if self.instruction().opcode == "set" {
             self.take_type()?
         } else {

@@ -136,6 +136,7 @@ impl<'a> Lowerer<'a> {
             rounding: self.take().unwrap_or(Rounding::Nearest),
             flushes,
         };
+        self.no_modifiers_left()?;
         let pairs: Vals = match opcode {
             "add" | "sub" | "mul" => self.sources([Scalar::B64; 2])?[..].into(),
             "fma" => self.sources([Scalar::B64; 3])?[..].into(),

@@ -53,32 +53,46 @@ impl<'a> Lowerer<'a> {
         self.result(ty, result)
     }
 
-    /// An operation on each part of a word.
+    /// Arithmetic on each part of a word.
     pub(super) fn packed_integers(&mut self, part: Scalar) -> Result<()> {
-        let (opcode, bits, signed) = (self.instruction().opcode, part.bits(), part.is_signed());
+        let opcode = self.instruction().opcode;
         let words = match opcode {
             "add" | "sub" | "min" | "max" => self.sources([Scalar::B32; 2])?,
             "neg" => [self.b.i32(0), self.sources([Scalar::B32])?[0]],
             _ => return self.unsupported(),
         };
         let (saturates, relu) = (self.flag("sat"), self.flag("relu"));
-        let result = (0..32)
-            .step_by(bits as usize)
-            .fold(self.b.i32(0), |result, shift| {
-                let [x, y] = words.map(|word| (word >> shift).extend_from(bits, signed));
-                let exact = match opcode {
-                    "add" => x + y,
-                    "sub" | "neg" => x - y,
-                    _ => extreme(part, opcode == "max", relu, x, y),
-                };
-                let limited = if saturates {
-                    clamp(exact, bits, signed)
-                } else {
-                    exact
-                };
-                result | limited.extend_from(bits, false) << shift
-            });
-        self.result(Scalar::B32, result)
+        self.each_part(part, words, |x, y| {
+            let exact = match opcode {
+                "add" => x + y,
+                "sub" | "neg" => x - y,
+                _ => extreme(part, opcode == "max", relu, x, y),
+            };
+            Some(if saturates {
+                clamp(exact, part.bits(), part.is_signed())
+            } else {
+                exact
+            })
+        })
+    }
+
+    /// Writes the word whose parts an operation makes of those of two others.
+    pub(super) fn each_part(
+        &mut self,
+        part: Scalar,
+        words: [Val<'a>; 2],
+        operation: impl Fn(Val<'a>, Val<'a>) -> Option<Val<'a>>,
+    ) -> Result<()> {
+        let mut shifts = (0..32).step_by(part.bits() as usize);
+        let result = shifts.try_fold(self.b.i32(0), |result, shift| {
+            let [x, y] =
+                words.map(|word| (word >> shift).extend_from(part.bits(), part.is_signed()));
+            Some(result | operation(x, y)?.extend_from(part.bits(), false) << shift)
+        });
+        match result {
+            Some(result) => self.result(Scalar::B32, result),
+            None => self.invalid("the operation does not suit the type"),
+        }
     }
 
     /// `clmad`: a product and a sum of polynomials over GF(2).

@@ -45,7 +45,7 @@ impl Lowerer<'_> {
             "cvta" => self.convert_address(),
             "isspacep" => self.is_in_space(),
             "ld" | "ldu" => self.load(),
-            "st" => self.store(),
+            "st" if !self.flag("bulk") => self.store(),
             "atom" | "red" => self.atomic(),
             "membar" | "fence" => self.fence(),
             "bar" | "barrier" => self.synchronize(),

@@ -68,6 +68,8 @@ impl<'a> Lowerer<'a> {
             stays_finite: self.flag("satfinite"),
         };
         let Conversion { to, from, .. } = conversion;
+        let ties_away = to == Scalar::Tf32 && self.flag("rna");
+        self.no_modifiers_left()?;
         let result = match (to, from) {
             (Scalar::Pred, _)
             | (_, Scalar::Pred | Scalar::F16x2 | Scalar::Bf16x2 | Scalar::Tf32) => {
@@ -80,9 +82,7 @@ impl<'a> Lowerer<'a> {
                 let [x] = self.sources([from])?;
                 conversion.to_integer(self.float_operand(&conversion, x))
             }
-            (Scalar::Tf32, Scalar::F32) => {
-                conversion.to_tf32(self.sources([from])?[0], self.flag("rna"))
-            }
+            (Scalar::Tf32, Scalar::F32) => conversion.to_tf32(self.sources([from])?[0], ties_away),
             (Scalar::Tf32, _) => return self.unsupported(),
             (Scalar::F16x2 | Scalar::Bf16x2, _) => {
                 let [high, low] = self.sources([from; 2])?;

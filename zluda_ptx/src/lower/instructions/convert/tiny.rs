@@ -31,6 +31,7 @@ impl Lowerer<'_> {
     pub(super) fn convert_to_tiny(&mut self, to: Pair) -> Result<()> {
         let (from, rounding) = (self.take_type()?, self.take());
         let (saturates, relu) = (self.flag("satfinite"), self.flag("relu"));
+        self.no_modifiers_left()?;
         let [high, low] = match (from, Format::of(from)) {
             (Scalar::F32, _) => self.sources([from; 2])?,
             (Scalar::F16x2 | Scalar::Bf16x2, Some(format)) => {
@@ -56,6 +57,7 @@ impl Lowerer<'_> {
     pub(super) fn convert_from_tiny(&mut self, from: Pair) -> Result<()> {
         self.require_any(&["rn"])?;
         let (to, relu) = (self.take_type()?, self.flag("relu"));
+        self.no_modifiers_left()?;
         let Some(format) = Format::of(to).filter(|_| to.bits() == 32) else {
             return self.unsupported();
         };

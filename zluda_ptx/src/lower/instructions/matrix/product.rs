@@ -40,7 +40,7 @@ impl<'a> Lowerer<'a> {
         let (shape, types) = (self.take_shape()?, self.take_types()?);
         let row_major = [self.take_row_major()?, self.take_row_major()?];
         let is_sparse = self.take_any(&["sp", "sp::ordered_metadata"]).is_some();
-        if shape.k == 4 && types.a == Element::F16 && !is_sparse {
+        if (shape.m, shape.n, shape.k) == (8, 8, 4) && types.a == Element::F16 && !is_sparse {
             return self.quarter_products(types, row_major);
         }
         // `wmma.load` has put its fragments in order already.
@@ -56,9 +56,10 @@ impl<'a> Lowerer<'a> {
             factors.reverse();
         }
         let product = self.take_product(tiles, factors.map(|factor| factor.1))?;
+        self.no_modifiers_left()?;
         let mut read = |(operand, element), count| {
             let count = if is_wmma && element == Element::F16 {
-                HALF_FRAGMENT
+                HALF_FRAGMENT.max(count)
             } else {
                 count
             };
