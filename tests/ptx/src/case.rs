@@ -43,6 +43,8 @@ impl Check {
 pub struct Entry {
     pub file: String,
     pub settings: Settings,
+    /// Whether its answer is that of other instructions, which the recording hardware has.
+    pub has_equivalent: bool,
     pub case: Case,
 }
 
@@ -71,6 +73,7 @@ impl Entry {
         Entry {
             file: file.into(),
             settings: Settings::default(),
+            has_equivalent: false,
             case,
         }
     }

@@ -28,7 +28,7 @@ use std::env;
 const RECORDED_HEADER: &str = ".version 9.0 .target sm_90";
 
 pub fn entries() -> Vec<Entry> {
-    let files = crate::files("forms");
+    let files = crate::files("forms", "txt");
     files
         .iter()
         .flat_map(|(file, text)| read(file, text))
@@ -74,6 +74,7 @@ fn read(file: &str, text: &str) -> Vec<Entry> {
                     entries.push(Entry {
                         file: file.into(),
                         settings,
+                        has_equivalent: !equivalent.is_empty(),
                         case,
                     });
                 }

@@ -4,9 +4,11 @@ mod answers;
 mod bounds;
 mod case;
 mod check;
+mod coverage;
 mod forms;
 mod fragments;
 mod inputs;
+mod known_failures;
 mod pack;
 mod random;
 mod subject;
@@ -23,6 +25,7 @@ use subject::Subject;
 const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded|small [FILTER] [TEST OPTIONS]
        ptx-cases write DIR [FILTER]  writes each kernel's PTX there
        ptx-cases adopt DIR           updates answers/ from a recording
+       ptx-cases coverage [--check]  writes docs/coverage.md, or checks that it is current
   FILTER           part of `FILE: CASE`, such as `floats:` or `cvt.rn`
   PTX_SAMPLE=N     runs every Nth case; N+K starts at case K
   PTX_RANDOM=N     adds N random kernels, compared with the interpreter
@@ -30,7 +33,7 @@ const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded|small [FILTER
   PTX_RECORD=DIR   does so too, and writes each case's PTX and output there
   PTX_COMPARE=DIR  judges by such a recording, and shows the rows that differ
   PTX_WIDE=1       adds the cases that `!every` leaves out, which only a recording can judge
-  PTX_FOLDER=DIR   where forms/ and answers/ are, if the source has moved";
+  PTX_FOLDER=DIR   a copy of tests/ptx, if the source is elsewhere";
 
 fn main() -> ExitCode {
     let words: Vec<_> = env::args().collect();
@@ -38,10 +41,25 @@ fn main() -> ExitCode {
     entries.extend(random::cases().map(|case| Entry::alone("random", case)));
     let ran = match &words.iter().map(String::as_str).collect::<Vec<_>>()[1..] {
         ["adopt", recording] => Some(answers::adopt(&entries, recording.as_ref())),
+        ["coverage", option @ ..] if matches!(option, [] | ["--check"]) => {
+            let updated = coverage::update(&entries, !option.is_empty());
+            Some(updated.map_or_else(
+                |error| {
+                    eprintln!("{error}");
+                    ExitCode::FAILURE
+                },
+                |()| ExitCode::SUCCESS,
+            ))
+        }
         ["write", folder, ..] => select(entries, &mut Arguments::from_iter(&words[2..]))
             .map(|packs| write(&packs, folder.as_ref())),
         [name, ..] if let Some(subject) = Subject::named(name) => {
             let mut arguments = Arguments::from_iter(&words[1..]);
+            for entry in &mut entries {
+                if subject.known_failure(entry).is_some() {
+                    entry.settings.pack = 1;
+                }
+            }
             select(entries, &mut arguments).map(|packs| run(packs, subject, &arguments))
         }
         _ => None,
@@ -75,7 +93,16 @@ fn run(packs: Vec<Vec<Entry>>, subject: Subject, arguments: &Arguments) -> ExitC
             [only] => only.title(),
             _ => format!("{} cases from {}", pack.len(), pack[0].title()),
         };
-        Trial::test(title, move || Ok(check::check(&pack, subject)?))
+        Trial::test(title, move || {
+            match (
+                check::check(&pack, subject),
+                subject.known_failure(&pack[0]),
+            ) {
+                (Ok(()), Some(_)) => Err("passes, but is listed in known_failures.txt".into()),
+                (Err(error), None) => Err(error.into()),
+                _ => Ok(()),
+            }
+        })
     });
     libtest_mimic::run(arguments, trials.collect()).exit_code()
 }
@@ -93,13 +120,14 @@ fn folder() -> PathBuf {
     env::var_os("PTX_FOLDER").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from)
 }
 
-/// The name, less its extension, and the text of each file in a subfolder.
-fn files(subfolder: &str) -> Vec<(String, String)> {
+/// The name, less its extension, and the text of each such file in a subfolder.
+fn files(subfolder: &str, extension: &str) -> Vec<(String, String)> {
     let folder = folder().join(subfolder);
     let listing = folder.read_dir();
     let mut files: Vec<_> = listing
         .unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
         .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
         .map(|path| {
             let name = path.file_stem().unwrap().to_string_lossy().into_owned();
             (name, fs::read_to_string(path).unwrap())

@@ -24,10 +24,14 @@ pub fn ptx(pack: &[Entry]) -> String {
         [only] => only.case.body.clone(),
         _ => choose(pack, 0) + "chosen:",
     };
+    frame(&pack[0].settings.header, &pack[0].case.functions, &body)
+}
+
+pub fn frame(header: &str, functions: &str, body: &str) -> String {
     include_str!("frame.ptx")
-        .replace("// HEADER", &pack[0].settings.header)
-        .replace("// FUNCTIONS", &pack[0].case.functions)
-        .replace("// BODY", &body)
+        .replace("// HEADER", header)
+        .replace("// FUNCTIONS", functions)
+        .replace("// BODY", body)
 }
 
 /// A tree of branches that leads to each case. They are numbered from `first`.

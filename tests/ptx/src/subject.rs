@@ -34,6 +34,14 @@ impl Subject {
         }
     }
 
+    /// Why the backend that `ZLUDA_BACKEND` names is expected to fail a case.
+    pub fn known_failure(self, entry: &Entry) -> Option<&'static str> {
+        let backend = std::env::var("ZLUDA_BACKEND")
+            .ok()
+            .filter(|_| matches!(self, Subject::Libcuda))?;
+        crate::known_failures::reason(&backend, entry)
+    }
+
     pub fn run(self, pack: &[Entry], inputs: &[[u64; 4]]) -> Result<Vec<Row>, String> {
         // The outputs follow the inputs.
         let mut memory = bytes(inputs);
