@@ -10,6 +10,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
+# In place of a version of nvcc, the other compiler.
+CLANG = "clang"
+
 # The nvcc version and flags of each build. nvcc compresses PTX with LZ4 in 12.9, and with zstd in 13.
 BUILDS = {
     "default": ("13.0", ""),
@@ -30,6 +33,8 @@ BUILDS = {
     "latest": ("13.5", "-arch compute_75 -code compute_75,sm_90"),
     "latest-shared": ("13.5", "-cudart shared -arch compute_80 -code compute_80,sm_90"),
     "sm120": ("13.5", "-gencode arch=compute_90,code=sm_90 -gencode arch=compute_120a,code=compute_120a"),
+    "clang": (CLANG, "-O3 -gline-tables-only"),
+    "clang-debug": (CLANG, "-O0 -g"),
 }
 
 
@@ -54,7 +59,8 @@ def with_includes(source: Path) -> set[Path]:
 
 def nvcc(version: str, *arguments: str | Path) -> None:
     environment = os.environ | {"NVCC_VERSION": version}
-    run = subprocess.run([ROOT / "tools/nvcc", *arguments], cwd=HERE, env=environment, capture_output=True, text=True)
+    compiler = ROOT / ("tools/clang-cuda" if version == CLANG else "tools/nvcc")
+    run = subprocess.run([compiler, *arguments], cwd=HERE, env=environment, capture_output=True, text=True)
     if run.returncode:
         raise CompileError(run.stdout + run.stderr)
 
@@ -73,8 +79,12 @@ class Case:
         version, flags = BUILDS[self.build]
         # A relative path, since assertions print it.
         arguments = [str(self.source.relative_to(HERE)), "-std=c++17", "--extended-lambda", "-Iinclude"]
+        recipe = f"cuda-{version}"
+        if version == CLANG:
+            arguments.remove("--extended-lambda")
+            recipe = CLANG
         arguments += flags.split() + directive(self.source, "flags").split()
-        inputs = [*sorted(with_includes(self.source)), ROOT / f"tools/recipes/cuda-{version}.sh"]
+        inputs = [*sorted(with_includes(self.source)), ROOT / f"tools/recipes/{recipe}.sh"]
         key = hashlib.sha256(b"".join(map(Path.read_bytes, inputs)) + repr(arguments).encode()).hexdigest()[:12]
         executable = folder / f"{self.name}.{key}"
         if not executable.exists():
