@@ -128,6 +128,8 @@ CASE(division_at_the_extremes) {
         if (round & 1) a &= ~(0x7fUL << 56), a |= u64(round >> 1 & 1) * 0x7fUL << 56;
         if (round & 1) b &= ~(0x7fUL << 56), b |= u64(round >> 2 & 1) * 0x7fUL << 56;
         CHECK(as<f64>(a) / as<f64>(b));
+        // These quotients are all but ties.
+        CHECK(1 / as<f64>(b | 0xfffffffffffff)), CHECK(1 / as<f32>(u32(b >> 32) | 0x7fffff));
         CHECK(as<f32>(u32(a >> 32)) / as<f32>(u32(b >> 32)));
         CHECK(as<f64>(a) / t.in<f64>(1)), CHECK(t.in<f64>(1) / as<f64>(b));
         CHECK(as<f32>(u32(a >> 32)) / t.in<f32>(1)), CHECK(t.in<f32>(1) / as<f32>(u32(b >> 32)));

@@ -104,6 +104,9 @@ INLINE void integer_atomics(Thread &t, T *at) {
     *at = a;
     CHECK(__atomic_compare_exchange_n(at, &b, c, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
     CHECK(b), CHECK(__atomic_load_n(at, __ATOMIC_ACQUIRE));
+    T expected = t.index % 2 ? c : a;
+    __atomic_compare_exchange_n(at, &expected, T(~b), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    CHECK(*(volatile T *)at);
 }
 
 template <class T>

@@ -3,7 +3,7 @@
 use crate::instructions::Value;
 use half::f16;
 use rustc_apfloat::{
-    Float as _, FloatConvert,
+    Float as _, FloatConvert, Status,
     ieee::{Double, Half, Quad, Single},
 };
 use std::arch::asm;
@@ -154,13 +154,21 @@ impl Float for f64 {
     }
 }
 
-/// `(a * b + c) * 2^scale`, in software. Rounding twice in one direction is the same as once.
+/// `(a * b + c) * 2^scale`, in software.
 pub fn fused<T: Float>([a, b, c]: [f64; 3], scale: i32, round: Round) -> T {
     if [a, b, c].iter().any(|value| !value.is_finite()) {
         return T::narrow(a.mul_add(b, c));
     }
     let quad = |value: f64| convert::<_, Quad>(Double::from_bits(value.to_bits().into()), round);
-    let sum = quad(a).mul_add_r(quad(b), quad(c), round.soft()).value;
+    // Rounding twice in one direction is the same as once. So is rounding to odd, then to nearest.
+    let first = if round == Round::Nearest {
+        Round::Zero
+    } else {
+        round
+    };
+    let sum = quad(a).mul_add_r(quad(b), quad(c), first.soft());
+    let odd = round == Round::Nearest && sum.status.contains(Status::INEXACT);
+    let sum = Quad::from_bits(sum.value.to_bits() | u128::from(odd));
     T::narrow_softly(sum.scalbn(scale.clamp(-4096, 4096)), round)
 }
 

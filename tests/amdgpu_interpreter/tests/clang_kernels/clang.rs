@@ -1,5 +1,6 @@
 //! Compiles the files in kernels/.
 
+use crate::Build;
 use amdgpu_interpreter::Model;
 use std::{
     path::{Path, PathBuf},
@@ -47,13 +48,18 @@ pub fn for_host(file: &str) -> PathBuf {
     compile(file, "host.so", flags)
 }
 
-pub fn for_gpu(file: &str, model: Model, build: &str, flags: &str) -> Vec<u8> {
-    let gpu = model.name();
+pub fn for_gpu(file: &str, model: Model, build: &Build) -> Vec<u8> {
+    let (gpu, Build { name, flags, .. }) = (model.name(), build);
+    let halves = if build.half_registers {
+        ""
+    } else {
+        "-Xclang -target-feature -Xclang -real-true16"
+    };
     let hip = "-x hip -nogpuinc -nogpulib --cuda-device-only --no-gpu-bundle-output -mcode-object-version=5";
     let path = compile(
         file,
-        &format!("{gpu}-{build}.co"),
-        &format!("{hip} --offload-arch={gpu} {flags}"),
+        &format!("{gpu}-{name}.co"),
+        &format!("{hip} --offload-arch={gpu} {flags} {halves}"),
     );
     std::fs::read(path).expect("clang wrote it")
 }

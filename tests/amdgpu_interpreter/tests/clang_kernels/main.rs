@@ -18,23 +18,48 @@ use oracle::Expected;
 use parking_lot::Mutex;
 use std::{collections::BTreeSet, process::ExitCode};
 
-/// The name and flags of each way to compile a file. Each brings out different instructions.
-const BUILDS: [(&str, &str); 4] = [
-    // With halves of registers, LLVM 22 miscompiles some copies at this level.
-    ("O0", "-O0 -Xclang -target-feature -Xclang -real-true16"),
-    ("O1", "-O1 -mllvm -amdgpu-atomic-optimizer-strategy=DPP"),
-    ("O3", "-O3 -munsafe-fp-atomics"),
-    ("uniform", "-O2 -DUNIFORM"),
-];
+/// A way to compile a file. Each brings out different instructions.
+struct Build {
+    name: &'static str,
+    flags: &'static str,
+    /// Whether a register's halves have names of their own. LLVM 22 then miscompiles some copies at `-O0`.
+    half_registers: bool,
+    group_size: u16,
+}
 
-/// Each file in kernels/ that has cases, and whether its threads work together in groups.
-const FILES: [(&str, bool); 6] = [
-    ("floats", false),
-    ("integers", false),
-    ("control", false),
-    ("memory", true),
-    ("lanes", true),
-    ("modes", false),
+const O0: Build = Build {
+    name: "O0",
+    flags: "-O0",
+    half_registers: false,
+    group_size: inputs::GROUP_SIZE,
+};
+const O1: Build = Build {
+    name: "O1",
+    flags: "-O1 -mllvm -amdgpu-atomic-optimizer-strategy=DPP",
+    ..O0
+};
+const O3: Build = Build {
+    name: "O3",
+    flags: "-O3 -munsafe-fp-atomics",
+    half_registers: true,
+    ..O0
+};
+const UNIFORM: Build = Build {
+    name: "uniform",
+    flags: "-O2 -DUNIFORM",
+    group_size: 1,
+    ..O0
+};
+
+/// The files in kernels/ that have cases. Threads that work together cannot each be a group.
+const FILES: [(&str, &[Build]); 7] = [
+    ("floats", &[O0, O1, O3, UNIFORM]),
+    ("integers", &[O0, O1, O3, UNIFORM]),
+    ("control", &[O0, O1, O3, UNIFORM]),
+    ("memory", &[O0, O1, O3]),
+    ("lanes", &[O0, O1, O3]),
+    ("modes", &[O1]),
+    ("assembly", &[O1]),
 ];
 
 static EXECUTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
@@ -47,28 +72,24 @@ fn note(model: Model, counts: Counts) {
     EXECUTED.lock().extend(lines);
 }
 
-fn check_file(file: &str, in_groups: bool) -> Result<(), Failed> {
+fn check_file(file: &str, builds: &[Build]) -> Result<(), Failed> {
     // SAFETY: the library has no initialisers.
     let host = unsafe { Library::new(clang::for_host(file)) }?;
     let mut expected = std::collections::HashMap::new();
     let mut failures = String::new();
     for model in Model::ALL {
-        for (build, flags) in BUILDS {
-            let group_size = match build {
-                "uniform" if in_groups => continue,
-                "uniform" => 1,
-                _ => inputs::GROUP_SIZE,
-            };
-            let device = Device::new(model, &clang::for_gpu(file, model, build, flags));
+        for build in builds {
+            let device = Device::new(model, &clang::for_gpu(file, model, build));
             assert!(device.kernels().next().is_some(), "{file} has no cases");
             for case in device.kernels() {
                 let expected = expected
                     .entry(case.to_owned())
                     .or_insert_with(|| Expected::new(&host, case));
-                match expected.compare(&device, case, group_size) {
+                match expected.compare(&device, case, build.group_size) {
                     Ok(counts) => note(model, counts),
                     Err(why) => {
-                        failures += &format!("{case} on {}, {build}:\n    {why}\n", model.name())
+                        failures +=
+                            &format!("{case} on {}, {}:\n    {why}\n", model.name(), build.name)
                     }
                 }
             }
@@ -83,15 +104,14 @@ fn check_file(file: &str, in_groups: bool) -> Result<(), Failed> {
 
 fn check_stops() -> Result<(), Failed> {
     for model in Model::ALL {
-        let device = Device::new(model, &clang::for_gpu("stops", model, "O2", "-O2"));
+        let device = Device::new(model, &clang::for_gpu("stops", model, &O3));
         note(model, stops::check(&device));
     }
     Ok(())
 }
 
 fn main() -> ExitCode {
-    let files =
-        FILES.map(|(file, in_groups)| Trial::test(file, move || check_file(file, in_groups)));
+    let files = FILES.map(|(file, builds)| Trial::test(file, move || check_file(file, builds)));
     let trials = files.into_iter().chain([Trial::test("stops", check_stops)]);
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.collect());
     if let Some(path) = std::env::var_os("MNEMONICS") {
