@@ -78,6 +78,8 @@ def main() -> None:
         "--rig", action="append", type=str.lower, choices=[*rigs, HARDWARE], help="may be repeated (default: all rigs)"
     )
     parser.add_argument("--build", choices=BUILDS, help="use this build, not those that each program names")
+    parser.add_argument("--skip", action="append", default=[], help="leave out names that contain this")
+    parser.add_argument("--sample", default="1", help="N runs every Nth case, and N+K starts at case K")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--build-dir", type=Path, default=ROOT / "target/programs", help="where executables are kept")
     mode = parser.add_mutually_exclusive_group()
@@ -86,6 +88,8 @@ def main() -> None:
     args = parser.parse_args()
 
     cases = [case for case in find_cases(args.build) if any(word in case.name for word in args.filters or [""])]
+    step, _, first = args.sample.partition("+")
+    cases = [case for case in cases if not any(word in case.name for word in args.skip)][int(first or 0) :: int(step)]
     if not cases:
         parser.error("no program matches")
     folder = args.build_dir.resolve()

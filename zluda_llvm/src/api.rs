@@ -35,6 +35,7 @@ macro_rules! functions {
 }
 
 functions! {
+    fn LLVMInstallFatalErrorHandler(unsafe extern "C" fn(Text));
     fn LLVMContextCreate() -> Handle;
     fn LLVMContextDispose(Handle);
     fn LLVMContextSetDiagnosticHandler(Handle, unsafe extern "C" fn(Handle, *mut c_void), *mut c_void);

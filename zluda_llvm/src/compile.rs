@@ -1,6 +1,6 @@
 //! From IR text to a relocatable object.
 
-use crate::{Error, Result, api::*, find::find, merges};
+use crate::{Error, Result, api::*, fatal, find::find, merges};
 use libloading::Library;
 use std::{
     ffi::{CStr, CString, c_int, c_void},
@@ -65,7 +65,7 @@ unsafe fn take(text: Text, dispose: unsafe extern "C" fn(Text)) -> String {
     }
 }
 
-fn failure(message: &str) -> Error {
+pub(crate) fn failure(message: &str) -> Error {
     let words: Vec<_> = message.split_whitespace().take(60).collect();
     Error(format!("LLVM: {}", words.join(" ")))
 }
@@ -138,8 +138,14 @@ impl Llvm {
     }
 
     /// Runs `passes`, written as for `opt -passes=`, then emits position-independent code.
-    /// LLVM recurses deeply, so call this on a large stack.
-    pub fn compile(&self, text: &str, machine: &Machine, passes: &str) -> Result<Vec<u8>> {
+    pub fn compile(&'static self, text: &str, machine: &Machine, passes: &str) -> Result<Vec<u8>> {
+        let (text, machine, passes) = (text.to_owned(), machine.clone(), passes.to_owned());
+        fatal::contain(&self.api, move || {
+            self.compile_here(&text, &machine, &passes)
+        })
+    }
+
+    fn compile_here(&self, text: &str, machine: &Machine, passes: &str) -> Result<Vec<u8>> {
         let api = &self.api;
         let (triple, passes) = (c_string(&machine.triple)?, c_string(passes)?);
         let target = self.target_machine(machine)?;

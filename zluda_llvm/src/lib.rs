@@ -6,6 +6,7 @@ mod api;
 mod builder;
 mod compile;
 mod executable;
+mod fatal;
 mod find;
 mod merges;
 mod primitives;

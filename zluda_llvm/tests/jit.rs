@@ -31,6 +31,11 @@ fn bad_code_is_an_error_of_one_line() {
             "define i32 @f() { %x = add i32 %x, 1\n ret i32 %x }",
             "own value",
         ),
+        (
+            "declare void @llvm.amdgcn.s.barrier()
+             define void @f() { call void @llvm.amdgcn.s.barrier()\n ret void }",
+            "Cannot select",
+        ),
         ("define void @g() { ret void }", "does not define f"),
         (
             "declare void @nowhere()\n define void @f() { call void @nowhere()\n ret void }",

@@ -23,7 +23,7 @@ impl Emitter<'_> {
             (Op::FlushedFma, &[x, y, z]) => self.flushed_fma(x, y, z),
             (Op::Convert(Convert::FloatToHalf), &[x]) => {
                 // Or LLVM fuses a product with it, by adding a zero that spoils -0.
-                let x = self.b.overloaded("arithmetic.fence", &[x]);
+                let x = self.opaque('v', x);
                 self.common(op, &[x], result)
             }
             (Op::Binary(op @ (FMin | FMax)), &[x, y]) => {

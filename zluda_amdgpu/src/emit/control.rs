@@ -5,8 +5,9 @@
 //! that the loops around such operations stay the loops that they are.
 
 use super::Emitter;
-use zluda_llvm::{Label, Odds, Operand};
-use zluda_ptx::ir::{Arm, If, Loop, Statement};
+use rustc_hash::FxHashSet;
+use zluda_llvm::{Odds, Operand};
+use zluda_ptx::ir::{Arm, Binary, If, Instruction, Loop, Op, Statement, Value};
 
 impl Emitter<'_> {
     /// Says whether any of them needs the lanes to have met.
@@ -30,20 +31,56 @@ impl Emitter<'_> {
         let condition = self.get(branch.condition);
         self.b.branch(condition, Odds::Unknown, then, otherwise);
         let mut meets = false;
-        let [(x, x_end), (y, y_end)] = [(then, &branch.then), (otherwise, &branch.otherwise)].map(
-            |(label, arm): (Label, &Arm)| {
-                self.b.begin(label);
-                meets |= self.statements(&arm.body);
-                self.b.jump(end);
-                (self.get_all(&arm.yields), self.b.current())
-            },
-        );
+        let mut arm = |label, arm: &Arm| {
+            self.b.begin(label);
+            meets |= self.statements(&arm.body);
+            self.b.jump(end);
+            let yields = arm.yields.iter().zip(&branch.results);
+            let yields = yields.map(|(&value, &result)| self.input(value, result));
+            (Vec::from_iter(yields), self.b.current())
+        };
+        let ((x, x_end), (y, y_end)) = (arm(then, &branch.then), arm(otherwise, &branch.otherwise));
         self.b.begin(end);
         for (&result, (x, y)) in branch.results.iter().zip(x.into_iter().zip(y)) {
             let merged = self.b.phi([(x, x_end), (y, y_end)]);
             self.set_all(&[result], [merged]);
         }
         meets
+    }
+
+    fn input(&self, value: Value, merged: Value) -> Operand {
+        let stand_in = self
+            .stand_ins
+            .get(&merged)
+            .filter(|_| self.function.is_undefined(value));
+        stand_in.copied().unwrap_or_else(|| self.get(value))
+    }
+
+    /// Lanes that leave a loop early have no next values. If theirs are the ones that the others
+    /// get, or failing that the current ones, counters stay counters and nothing needs copying.
+    fn choose_stand_ins(&mut self, param: Value, next: Value) {
+        let (mut merges, mut pending, mut inputs) = (FxHashSet::default(), vec![next], Vec::new());
+        while let Some(value) = pending.pop() {
+            match self.choices.get(&value) {
+                Some(choices) if merges.insert(value) => pending.extend(choices),
+                None if !self.function.is_undefined(value) => inputs.push(value),
+                _ => {}
+            }
+        }
+        let mut stand_in = self.get(param);
+        if let [only] = inputs[..]
+            && let Some(Instruction { op, args, .. }) = self.definitions.get(&only)
+            && *op == Op::Binary(Binary::Add)
+            && args.iter().all(|&it| self.is_available(it))
+        {
+            stand_in = self.b.binary("add", self.get(args[0]), self.get(args[1]));
+        }
+        self.stand_ins
+            .extend(merges.into_iter().map(|merge| (merge, stand_in)));
+    }
+
+    fn is_available(&self, value: Value) -> bool {
+        self.function.constant(value).is_some() || self.values.contains_key(&value)
     }
 
     fn repeat(&mut self, repeated: &Loop) -> bool {
@@ -56,6 +93,9 @@ impl Emitter<'_> {
         let params: Vec<_> = types.into_iter().map(|ty| self.b.register(ty)).collect();
         self.set_all(&repeated.params, params.iter().copied());
         self.b.begin(body);
+        for (&param, &next) in repeated.params.iter().zip(&repeated.next) {
+            self.choose_stand_ins(param, next);
+        }
         let meets = self.statements(&repeated.body);
         self.b.jump(latch);
         self.b.begin(latch);

@@ -28,6 +28,10 @@ struct Emitter<'a> {
     trailer: Trailer,
     values: FxHashMap<Value, Operand>,
     definitions: &'a Definitions<'a>,
+    /// What each result of a branch is chosen from.
+    choices: FxHashMap<Value, [Value; 2]>,
+    /// What such a result is where an arm leaves it undefined.
+    stand_ins: FxHashMap<Value, Operand>,
     tables: tables::Tables<'a>,
     /// Whether local memory is an array that LLVM may keep in registers, even if indexed.
     local_is_small: bool,
@@ -45,11 +49,22 @@ pub fn module(
     clocks: Clocks,
     options: Options,
 ) -> String {
-    let mut definitions = FxHashMap::default();
-    walk(&function.body, &mut |statement| {
-        if let Statement::Instruction(instruction) = statement {
-            definitions.extend(instruction.results.iter().map(|&it| (it, instruction)));
+    let (mut definitions, mut choices) = (FxHashMap::default(), FxHashMap::default());
+    walk(&function.body, &mut |statement| match statement {
+        Statement::Instruction(instruction) => {
+            definitions.extend(instruction.results.iter().map(|&it| (it, instruction)))
         }
+        Statement::If(branch) => {
+            let yields = branch.then.yields.iter().zip(&branch.otherwise.yields);
+            choices.extend(
+                branch
+                    .results
+                    .iter()
+                    .zip(yields)
+                    .map(|(&it, (&x, &y))| (it, [x, y])),
+            )
+        }
+        Statement::Loop(_) => {}
     });
     let (mut b, trailer) = (Builder::default(), Trailer::after(function.memory.param));
     let layout = format!(
@@ -72,6 +87,8 @@ pub fn module(
         trailer,
         values: FxHashMap::default(),
         definitions: &definitions,
+        choices,
+        stand_ins: FxHashMap::default(),
         tables: tables::Tables::new(function, &definitions, options.block),
         flushes: function.contains(|op| op == Op::FlushedFma),
         local_is_small: memory::local_is_small(function),
