@@ -91,6 +91,7 @@ impl Compiler {
             // The hardware's barrier counts the waves that have not ended.
             divergent_barriers: true,
             warps: true,
+            independent_warps: true,
             flushed_fma: can_flush(function),
             mul_high_64: true,
             half_conversions: true,

@@ -16,6 +16,8 @@ pub struct Kernel {
     pub hidden: Vec<(Hidden, u32)>,
     /// Whether it recurses, so that the stack limit it was lowered with matters.
     pub uses_stack: bool,
+    /// The static shared memory that the program declares. The function may use a little more.
+    pub declared_shared: u32,
     pub function: Function,
 }
 

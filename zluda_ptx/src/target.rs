@@ -18,6 +18,8 @@ pub struct Target {
     /// Warps of 32 lanes in step, with `Ballot`, `Shuffle` and `WarpBarrier`. Their expansions
     /// use barriers and add to the shared memory.
     pub warps: bool,
+    /// Each warp of a block gets on, whatever the others do. It needs `warps`.
+    pub independent_warps: bool,
     /// `F32` arithmetic returns only NVIDIA's NaN, `0x7fffffff`.
     pub canonical_nans: bool,
     /// `FlushedFma`.

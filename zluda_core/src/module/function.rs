@@ -131,7 +131,11 @@ impl<'a> Description<'a> {
     }
 
     pub(super) fn static_shared_memory(self) -> Result<u32> {
-        Ok(self.memory()?.shared)
+        Ok(self
+            .code
+            .lower(self.index, DEFAULT_STACK_SIZE)?
+            .kernel
+            .declared_shared)
     }
 
     pub fn attribute(self, device: &Device, attribute: A) -> Result<i32> {

@@ -124,6 +124,7 @@ impl<V: Vendor> Transfers<V> {
                 name: format!("the driver's {name} kernel"),
                 hidden: Vec::new(),
                 uses_stack: false,
+                declared_shared: 0,
                 function: with_compiler_stack(|| text.parse()).map_err(Error::Compile)?,
             };
             Ok(Program::new(&self.gpu, Arc::new(kernel)))

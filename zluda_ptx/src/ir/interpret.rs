@@ -161,7 +161,7 @@ impl Machine<'_> {
                 old
             }
             Op::Fence(_) | Op::Barrier | Op::WarpBarrier => 0,
-            Op::BarrierCount => voters().count() as u64,
+            Op::BarrierCount | Op::TakeTurns => voters().count() as u64,
             Op::Ballot => voters()
                 .filter(|&t| t / 32 == thread / 32)
                 .map(|t| 1 << (t % 32))

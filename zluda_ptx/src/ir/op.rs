@@ -39,6 +39,9 @@ pub enum Op {
     Barrier,
     /// `(Pred) -> I32`: a barrier that counts the block's threads whose operand is true.
     BarrierCount,
+    /// `(Pred) -> I32`: lets the block's other warps run. It becomes `Ballot` where they do so
+    /// anyway and `BarrierCount` elsewhere, so code generators never see it.
+    TakeTurns,
     /// Orders memory among the warp's active lanes.
     WarpBarrier,
     /// `(Pred) -> I32`: bit n is set if lane n of the warp is active and its operand is true.
@@ -316,7 +319,7 @@ impl Op {
     }
 
     pub fn is_barrier(self) -> bool {
-        matches!(self, Op::Barrier | Op::BarrierCount)
+        matches!(self, Op::Barrier | Op::BarrierCount | Op::TakeTurns)
     }
 
     /// Whether all 32 lanes of a warp must pass the operation in step.

@@ -160,7 +160,7 @@ fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         (Op::Pack, [I32, I32], [I64])
         | (Op::FlushedFma, [F32, F32, F32], [F32])
         | (Op::Fence(_) | Op::Barrier | Op::WarpBarrier | Op::Trap(_), [], [])
-        | (Op::BarrierCount | Op::Ballot, [Pred], [I32])
+        | (Op::BarrierCount | Op::TakeTurns | Op::Ballot, [Pred], [I32])
         | (Op::Shuffle, [I32, I32], [I32]) => true,
         _ => false,
     }

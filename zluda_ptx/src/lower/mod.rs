@@ -147,6 +147,7 @@ impl Program<'_, '_> {
             stack_start: builder.fresh(Type::I32),
             uses_stack: false,
             shared: Layout::default(),
+            declared_shared: Layout::default(),
             shared_offsets: FxHashMap::default(),
             dynamic_shared: builder.fresh(Type::I32),
         };
@@ -155,6 +156,7 @@ impl Program<'_, '_> {
         lowerer.lower_frame()?;
         lowerer.at = routine.at;
         let memory = lowerer.finish()?;
+        let declared_shared = lowerer.declared_shared.place(0, 16) as u32;
         let Lowerer {
             mut graph,
             hidden,
@@ -179,6 +181,7 @@ impl Program<'_, '_> {
             name: self.signature.name.clone(),
             hidden,
             uses_stack,
+            declared_shared,
             function,
         };
         Ok((kernel, has_counters))
@@ -219,6 +222,8 @@ struct Lowerer<'a> {
     stack_start: Val<'a>,
     uses_stack: bool,
     shared: Layout,
+    /// The same without what we add.
+    declared_shared: Layout,
     shared_offsets: FxHashMap<place::SharedKey, u64>,
     /// Stands for the size of the static shared memory until that is known.
     dynamic_shared: Val<'a>,

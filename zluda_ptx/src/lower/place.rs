@@ -25,12 +25,14 @@ pub enum Place<'a> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn shared_address(&mut self, key: SharedKey, size: u64, alignment: u32) -> Val<'a> {
-        self.b.i64(
-            *self
-                .shared_offsets
-                .entry(key)
-                .or_insert_with(|| self.shared.place(size, alignment)),
-        )
+        let place = || {
+            if let SharedKey::Variable(..) = key {
+                self.declared_shared.place(size, alignment);
+            }
+            self.shared.place(size, alignment)
+        };
+        self.b
+            .i64(*self.shared_offsets.entry(key).or_insert_with(place))
     }
 
     fn local_address(&mut self, offset: u64) -> Val<'a> {

@@ -45,7 +45,8 @@ pub fn specialize(function: &Function, target: &Target) -> Function {
         },
         false => *target,
     };
-    let passes: [&dyn Fn(Function) -> Function; 15] = [
+    let passes: [&dyn Fn(Function) -> Function; 16] = [
+        &|function| waiting::take_turns(function, target),
         &volatile::order,
         &|function| expand::block_size(function, target),
         &|function| nans::canonicalize(function, target),

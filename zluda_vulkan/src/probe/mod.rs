@@ -93,6 +93,7 @@ fn best_case(gpu: &Gpu) -> Target {
     });
     Target {
         warps: gpu.warps != Warps::Never,
+        independent_warps: gpu.warps != Warps::Never && !gpu.info.emulated,
         canonical_nans: true,
         flushed_fma: true,
         mul_high_64: true,

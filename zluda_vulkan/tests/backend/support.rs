@@ -21,6 +21,7 @@ pub fn program_on(device: &Arc<dyn Device>, function: Function) -> Arc<dyn Progr
         name: "test".into(),
         hidden: Vec::new(),
         uses_stack: false,
+        declared_shared: 0,
         function,
     };
     device.create_program(Arc::new(kernel)).unwrap()

@@ -3,13 +3,14 @@
 use crate::ir::{Access, Op, Sharing, Special};
 use std::{fmt, str::FromStr};
 
-const PLAIN: [(&str, Op); 11] = [
+const PLAIN: [(&str, Op); 12] = [
     ("flushed_fma", Op::FlushedFma),
     ("fma", Op::Fma),
     ("select", Op::Select),
     ("pack", Op::Pack),
     ("barrier", Op::Barrier),
     ("barrier_count", Op::BarrierCount),
+    ("take_turns", Op::TakeTurns),
     ("warp_barrier", Op::WarpBarrier),
     ("ballot", Op::Ballot),
     ("shuffle", Op::Shuffle),

@@ -10,8 +10,8 @@ mod spins;
 mod stretches;
 mod unnest;
 
-use super::rewrite::replace;
-use crate::{error::Result, ir::*};
+use super::rewrite::{replace, replace_values};
+use crate::{Target, error::Result, ir::*};
 use rustc_hash::FxHashSet;
 
 /// Statements of one function, told apart by their addresses.
@@ -76,4 +76,15 @@ pub fn schedule(
         let (value, flag) = collective.apply(b.pred(true), args[0], &args[1..]);
         Some([value, flag][..].into())
     })))
+}
+
+pub fn take_turns(function: Function, target: &Target) -> Function {
+    if !function.contains(|op| op == Op::TakeTurns) {
+        return function;
+    }
+    replace_values(&function, |_, op, args, _| match op {
+        Op::TakeTurns if target.independent_warps => Some(args[0].ballot()),
+        Op::TakeTurns => Some(args[0].barrier_count()),
+        _ => None,
+    })
 }

@@ -14,8 +14,8 @@ use crate::{
 pub struct Scheduler {
     /// Whether threads stop anywhere but at barriers.
     is_preemptive: bool,
-    /// Whether a warp may wait for another. If not, each goes round the loop by itself.
-    is_block_wide: bool,
+    /// Whether any thread waits for memory, which another warp may write.
+    has_spins: bool,
     has_barriers: bool,
     /// Whether any barrier counts votes.
     counts: bool,
@@ -43,12 +43,12 @@ const BARRIER: i64 = 2;
 const COLLECTIVE: i64 = 3;
 
 impl Scheduler {
-    pub fn new(graph: &mut Graph, is_preemptive: bool, is_block_wide: bool) -> Self {
+    pub fn new(graph: &mut Graph, is_preemptive: bool) -> Self {
         let [position, reason, value, living_lanes, operands @ ..] =
             [Type::I32; 8].map(|ty| graph.vars.push(ty));
         let mut scheduler = Scheduler {
             is_preemptive,
-            is_block_wide,
+            has_spins: false,
             has_barriers: false,
             counts: false,
             top: graph.new_block(),
@@ -62,7 +62,7 @@ impl Scheduler {
             living_lanes,
             converged: None,
         };
-        scheduler.pause(graph);
+        scheduler.stop(graph, READY, &[]);
         scheduler
     }
 
@@ -81,6 +81,7 @@ impl Scheduler {
 
     /// Lets the other threads run.
     pub fn pause(&mut self, graph: &mut Graph) {
+        self.has_spins = true;
         self.stop(graph, READY, &[]);
     }
 
@@ -151,10 +152,10 @@ impl Scheduler {
         let reason = graph.read(self.reason);
         let operands = self.operands.map(|var| graph.read(var));
         let (alive, at_barrier) = (reason.differs(FINISHED), reason.equals(BARRIER));
-        let living = if self.is_block_wide {
-            alive.barrier_count()
-        } else {
-            alive.ballot()
+        let living = match (self.has_barriers, self.has_spins) {
+            (true, _) => alive.barrier_count(),
+            (false, true) => b.op(Op::TakeTurns, &[alive], Type::I32),
+            (false, false) => alive.ballot(),
         };
         let mut value = b.undefined(Type::I32);
         if self.counts {

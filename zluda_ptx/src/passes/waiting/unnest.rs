@@ -23,12 +23,9 @@ impl Unnesting<'_> {
     /// with the aliases that this returns.
     pub fn schedule(&self, statements: &[Statement]) -> FxHashMap<Value, Value> {
         let b = self.copier.b;
-        let has = |test: fn(Op) -> bool| statements.iter().any(|it| it.contains(test));
-        let is_block_wide =
-            has(Op::is_barrier) || statements.iter().any(|it| self.hazards.spins.within(it));
         let (_, (nested, aliases)) = b.nested(|| {
             let mut graph = Graph::new(b);
-            let scheduler = Scheduler::new(&mut graph, self.is_preemptive, is_block_wide);
+            let scheduler = Scheduler::new(&mut graph, self.is_preemptive);
             let mut walk = Walk {
                 unnesting: self,
                 graph,
