@@ -2,6 +2,7 @@
 
 mod allocations;
 mod arguments;
+mod arrays;
 mod bad_input;
 mod boxes;
 mod context_settings;
@@ -25,6 +26,8 @@ mod sets;
 mod start;
 mod stream_order;
 mod streams;
+mod texture_references;
+mod textures;
 mod two_devices;
 
 use crate::harness::{Case, api::*, cases, checks::*, fixtures::*, gate::*};
@@ -49,6 +52,9 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         copies::CASES,
         boxes::CASES,
         sets::CASES,
+        arrays::CASES,
+        textures::CASES,
+        texture_references::CASES,
         host_memory::CASES,
         modules::CASES,
         images::CASES,
