@@ -124,6 +124,11 @@ void mipmap() {
     zoom<<<GRID, BLOCK>>>(texture_of(chain, settings), by_level, by_gradient);
     print_exact("by level", by_level);
     print_close("by gradient", by_gradient, 2e-3);
+
+    settings.maxAnisotropy = 4;
+    zoom<<<GRID, BLOCK>>>(texture_of(chain, settings), by_level, by_gradient);
+    print_exact("anisotropic by level", by_level);
+    print_close("anisotropic by gradient", by_gradient, 3e-2);
     CHECK(cudaFreeMipmappedArray(chain.res.mipmap.mipmap));
 }
 

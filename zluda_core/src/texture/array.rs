@@ -44,6 +44,10 @@ impl Shape {
         };
         let known = LAYERED | SURFACE | CUBE | GATHER | SPARSE | DEFERRED_MAPPING | VIDEO;
         valid(shape.flags & !known == 0 && shape.fits())?;
+        valid(!shape.format.is_compressed() || given.Height > 0)?;
+        if shape.format.is_compressed() && shape.is_surface() {
+            return Err(unsupported("a compressed surface"));
+        }
         if shape.has(SPARSE | DEFERRED_MAPPING) {
             return Err(unsupported("an array that is sparse or mapped later"));
         }
@@ -113,7 +117,9 @@ impl Shape {
 
     /// The elements of a row, and the numbers of rows and slices.
     pub(super) fn elements(&self) -> [u32; 3] {
-        self.size.map(|size| size.max(1))
+        let [width, height, depth] = self.size.map(|size| size.max(1));
+        let side = self.format.side();
+        [width.div_ceil(side), height.div_ceil(side), depth]
     }
 
     /// In elements, as is the pitch.
@@ -180,6 +186,8 @@ impl Array {
         let Self { shape, address, .. } = *Self::find(handle)?;
         let [width, rows, slices] = shape.elements().map(u64::from);
         let size = u64::from(shape.format.size);
+        let is_whole = origin[0].is_multiple_of(size) && extent.bytes.is_multiple_of(size);
+        valid(is_whole || !shape.format.is_compressed())?;
         let ends_within = |start: u64, length, limit| start.saturating_add(length) <= limit;
         valid(ends_within(origin[0], extent.bytes, width * size))?;
         valid(ends_within(origin[2], extent.slices, slices))?;

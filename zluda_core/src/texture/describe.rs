@@ -1,7 +1,7 @@
 //! Makes the descriptor that kernels read.
 
-use super::{Format, Resource, resource::Image, sampling};
-use cuda_types::CUDA_TEXTURE_DESC;
+use super::{Format, Resource, Role, resource::Image, sampling};
+
 use zluda_ptx::texture::{Class, Descriptor, Feature};
 
 /// From here on, offsets need more than 32 bits.
@@ -11,14 +11,17 @@ const HUGE_BYTES: u64 = 1 << 31;
 pub(super) struct Layout {
     descriptor: Descriptor,
     pub class: Class,
-    format: Format,
+    pub format: Format,
     is_mipmap: bool,
+    /// An array's, with 0 for the dimensions that it lacks.
+    size: [u32; 3],
 }
 
 impl Layout {
-    /// The image is what [`Resource::image`] gave, or a view of that.
-    pub fn new(resource: Resource, image: Option<&Image>) -> Option<Self> {
-        let (class, format, mut descriptor) = match (resource, image) {
+    /// The image is what [`Resource::image`] gave, or a view of that. Pitched memory with no
+    /// texels has no layout.
+    pub fn new(resource: Resource, image: Option<Image>) -> Option<Self> {
+        let (class, format, mut descriptor) = match (resource, &image) {
             (_, Some(image)) => of_image(image),
             (
                 Resource::Linear {
@@ -62,17 +65,21 @@ impl Layout {
             class,
             format,
             is_mipmap: matches!(resource, Resource::Mipmap(_)),
+            size: image.map_or([0; 3], |image| image.size()),
         })
     }
 
-    pub fn texture(mut self, settings: &CUDA_TEXTURE_DESC) -> (Class, Descriptor) {
+    pub fn describe(mut self, role: &Role) -> (Class, Descriptor) {
+        let Role::Texture(settings, _) = role else {
+            return self.surface();
+        };
         let facts = (self.class, self.format, self.is_mipmap);
         sampling::apply(&mut self.descriptor, settings, facts);
         (self.class, self.descriptor)
     }
 
-    pub fn surface(self, image: &Image) -> (Class, Descriptor) {
-        let [width, height, depth] = image.shape().size;
+    fn surface(self) -> (Class, Descriptor) {
+        let [width, height, depth] = self.size;
         let descriptor = Descriptor {
             features: self.descriptor.features | self.format.features(true, false),
             dimensions: 1 + u32::from(height > 0) + u32::from(self.class == Class::Volume),
@@ -99,7 +106,7 @@ fn of_plain(address: u64, [width, height]: [u32; 2], pitch: u32) -> Descriptor {
 
 fn of_image(image: &Image) -> (Class, Format, Descriptor) {
     let shape = image.shape();
-    let [width, height, depth] = shape.size;
+    let [width, height, depth] = image.size();
     let layers = if shape.is_layered() { image.layers } else { 0 };
     let (class, reported_size) = match height {
         _ if shape.is_cube() => (Class::Cube, [width, height, layers]),
@@ -108,7 +115,7 @@ fn of_image(image: &Image) -> (Class, Format, Descriptor) {
         _ => (Class::Plane, [width, height.max(1), layers]),
     };
     let mut descriptor = Descriptor {
-        size: shape.elements(),
+        size: image.size().map(|size| size.max(1)),
         pitch: shape.pitch(),
         pitch_alignment: shape.pitch_alignment(),
         last_layer: image.layers - 1,

@@ -1,10 +1,9 @@
 //! Texture and surface objects. A handle is a small number, as NVIDIA's are.
 
-use super::{Format, ReferenceKind, Resource, describe::Layout, sampling};
+use super::{Format, ReferenceKind, Resource, describe::Layout, resource::Image, sampling};
 use crate::{Error, Result, context::Context, valid};
 use cuda_types::{CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC};
 use std::sync::Arc;
-use zluda_ptx::texture::{Class, Descriptor};
 
 /// What the program made an object from.
 #[derive(Clone, Copy)]
@@ -22,14 +21,15 @@ pub enum Role {
 
 impl Object {
     pub fn create(self, context: &Arc<Context>) -> Result<u64> {
-        let described = self.describe(
-            context,
-            |layout| match &self.role {
-                Role::Texture(settings, _) => sampling::check(settings, layout.class),
-                Role::Surface => valid(matches!(self.resource, Resource::Array(_))),
-            },
-            None,
-        )?;
+        let layout = Layout::new(self.resource, self.image(context)?);
+        match (&self.role, &layout) {
+            (Role::Texture(settings, _), Some(layout)) => {
+                sampling::check(settings, layout.class, layout.format)?
+            }
+            (Role::Texture(..), None) => {}
+            (Role::Surface, _) => valid(matches!(self.resource, Resource::Array(_)))?,
+        }
+        let described = layout.map(|layout| layout.describe(&self.role));
         context
             .textures
             .table
@@ -37,45 +37,33 @@ impl Object {
     }
 
     /// Makes the object that a reference stands for, which the program cannot destroy. An array
-    /// is read in the reference's format, if that has the same size.
+    /// is read in the reference's format, if that has elements of the same size.
     pub(super) fn create_for(
         self,
         context: &Arc<Context>,
         kind: ReferenceKind,
         format: Format,
     ) -> Result<u64> {
-        let mut described = self.describe(context, |_| Ok(()), Some(format))?;
-        if let Some((_, descriptor)) = &mut described {
-            descriptor.reference = kind as u32;
-        }
-        context.textures.table.insert(context, None, described)
-    }
-
-    /// `None` if the object has no texels.
-    fn describe(
-        &self,
-        context: &Context,
-        check: impl FnOnce(&Layout) -> Result,
-        format: Option<Format>,
-    ) -> Result<Option<(Class, Descriptor)>> {
-        let mut image = self.resource.image(context)?;
-        if let Role::Texture(_, Some(view)) = &self.role {
-            let is_mipmap = matches!(self.resource, Resource::Mipmap(_));
-            image = image.map(|image| image.view(view, is_mipmap)).transpose()?;
-        }
-        if let (Some(image), Some(format)) = (&mut image, format)
-            && image.format.size == format.size
+        let mut image = self.image(context)?;
+        if let Some(image) = &mut image
+            && (image.format.size, image.format.side()) == (format.size, format.side())
         {
             image.format = format;
         }
-        let Some(layout) = Layout::new(self.resource, image.as_ref()) else {
-            return valid(matches!(self.role, Role::Texture(..))).map(|()| None);
-        };
-        check(&layout)?;
-        Ok(Some(match &self.role {
-            Role::Texture(settings, _) => layout.texture(settings),
-            Role::Surface => layout.surface(&image.ok_or(Error::INVALID_VALUE)?),
-        }))
+        let described = Layout::new(self.resource, image).map(|layout| {
+            let (class, mut descriptor) = layout.describe(&self.role);
+            descriptor.reference = kind as u32;
+            (class, descriptor)
+        });
+        context.textures.table.insert(context, None, described)
+    }
+
+    fn image(&self, context: &Context) -> Result<Option<Image>> {
+        let is_mipmap = matches!(self.resource, Resource::Mipmap(_));
+        match (self.resource.image(context)?, &self.role) {
+            (Some(image), Role::Texture(_, Some(view))) => image.view(view, is_mipmap).map(Some),
+            (image, _) => Ok(image),
+        }
     }
 
     pub fn find(context: &Context, handle: u64) -> Result<Self> {

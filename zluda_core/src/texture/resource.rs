@@ -1,8 +1,8 @@
 //! The memory behind a texture or a surface, and what a view makes of it.
 
 use super::{Array, Format, Mipmap, Shape, limits};
-use crate::{Error, Handle, Result, context::Context, device::PITCH_ALIGNMENT, valid};
-use cuda_types::CUDA_RESOURCE_VIEW_DESC;
+use crate::{Error, Handle, Result, context::Context, device::PITCH_ALIGNMENT, unsupported, valid};
+use cuda_types::{CUDA_RESOURCE_VIEW_DESC, CUarray_format};
 use std::{ops::RangeInclusive, sync::Arc};
 
 #[derive(Clone, Copy)]
@@ -101,11 +101,22 @@ impl Image {
         self.levels[0].shape
     }
 
+    /// In texels of the image's own format, with 0 for the dimensions that it lacks.
+    pub fn size(&self) -> [u32; 3] {
+        let [width, height, depth] = self.shape().size;
+        let scale = self.format.side() / self.shape().format.side();
+        [width * scale, height * scale, depth]
+    }
+
     /// Levels and layers beyond the last are left out.
     pub fn view(mut self, view: &CUDA_RESOURCE_VIEW_DESC, is_mipmap: bool) -> Result<Self> {
         let (shape, format) = (self.shape(), Format::of_view(view.format)?);
-        let size = shape.size.map(|size| size as usize);
-        valid(format.size == self.format.size && [view.width, view.height, view.depth] == size)?;
+        let is_plain =
+            shape.format.code == CUarray_format::UNSIGNED_INT32 || !format.is_compressed();
+        valid(is_plain && !shape.format.is_compressed() && format.size == shape.format.size)?;
+        self.format = format;
+        let size = self.size().map(|size| size as usize);
+        valid([view.width, view.height, view.depth] == size)?;
         let levels = view.firstMipmapLevel..=view.lastMipmapLevel;
         let layers = view.firstLayer..=view.lastLayer;
         let is_allowed = |range: &RangeInclusive<u32>, has_many: bool| {
@@ -125,6 +136,15 @@ impl Image {
             let wanted = (layers.end() - layers.start()).saturating_add(1);
             self.layers = layers_from(&shape, self.first_slice).min(wanted);
         }
-        Ok(Self { format, ..self })
+        // Kernels halve a size in texels, where the mipmap has halved it in blocks.
+        let halves_alike = |size: u32| {
+            size.max(1).is_power_of_two() || size.trailing_zeros() as usize >= self.levels.len() - 1
+        };
+        if format.is_compressed() && !self.shape().size[..2].iter().copied().all(halves_alike) {
+            return Err(unsupported(
+                "a compressed view of levels whose sizes have been rounded",
+            ));
+        }
+        Ok(self)
     }
 }

@@ -8,8 +8,9 @@ use zluda_ptx::texture::{Class, Descriptor, Feature, Feature::*, Features, borde
 const READ_AS_INTEGER: u32 = 0x01;
 const NORMALIZED_COORDINATES: u32 = 0x02;
 const SRGB: u32 = 0x10;
+const FULL_TRILINEAR: u32 = 0x20;
 const SEAMLESS: u32 = 0x40;
-/// The others have no effect. One turns off a shortcut that CUDA's fetches never take.
+/// Two of these have no name and no effect.
 pub(super) const FLAGS_WITHOUT_SEAMLESS: u32 = 0x3f;
 
 const MAX_ANISOTROPY: u32 = 16;
@@ -28,7 +29,7 @@ pub(super) const DEFAULT: CUDA_TEXTURE_DESC = CUDA_TEXTURE_DESC {
     reserved: [0; _],
 };
 
-pub(super) fn check(settings: &CUDA_TEXTURE_DESC, class: Class) -> Result {
+pub(super) fn check(settings: &CUDA_TEXTURE_DESC, class: Class, format: Format) -> Result {
     let axes = if class == Class::Volume { 3 } else { 2 };
     let modes = &settings.addressMode[..axes];
     let filters = [settings.filterMode, settings.mipmapFilterMode];
@@ -39,6 +40,7 @@ pub(super) fn check(settings: &CUDA_TEXTURE_DESC, class: Class) -> Result {
             .iter()
             .all(|filter| filter.0 <= CUfilter_mode::LINEAR.0),
     )?;
+    valid(settings.flags & SRGB != 0 || !format.needs_srgb())?;
     valid(settings.flags & !flags == 0 && settings.reserved == [0; _])
 }
 
@@ -54,9 +56,13 @@ pub(super) fn apply(
     if class == Class::Buffer {
         return;
     }
-    let filters = |mode| mode == CUfilter_mode::LINEAR && meaning.has(Fraction | Half | Single);
+    let is_linear = settings.filterMode == CUfilter_mode::LINEAR;
+    let blends_levels = is_mipmap && settings.mipmapFilterMode == CUfilter_mode::LINEAR;
     let is_normalized = has(NORMALIZED_COORDINATES) || is_mipmap || class == Class::Cube;
     let is_seamless = has(SEAMLESS) && class == Class::Cube;
+    let is_anisotropic = settings.maxAnisotropy > 1
+        && (is_linear || blends_levels)
+        && meaning.has(Fraction | Half | Single);
     let axes = match class {
         _ if is_seamless => 0,
         Class::Lines => 1,
@@ -65,7 +71,7 @@ pub(super) fn apply(
     };
     let mut features = descriptor.features;
     for (axis, &mode) in settings.addressMode[..axes].iter().enumerate() {
-        let repeats = has(NORMALIZED_COORDINATES) && (axis == 0 || descriptor.size[axis] > 1);
+        let repeats = has(NORMALIZED_COORDINATES) && (axis != 1 || descriptor.size[axis] > 1);
         features = features
             .with_if(repeats && mode == CUaddress_mode::WRAP, Feature::WRAP[axis])
             .with_if(
@@ -78,12 +84,10 @@ pub(super) fn apply(
         .with_if(descriptor.size[1] > 1 || features.has(BorderY), TwoRows)
         .with_if(is_normalized, Normalized)
         .with_if(is_seamless, Seamless)
-        .with_if(filters(settings.filterMode), Linear)
+        .with_if(is_anisotropic, Anisotropic)
+        .with_if(is_linear, Linear)
         .with_if(descriptor.last_level > 0, Mipmapped)
-        .with_if(
-            is_mipmap && filters(settings.mipmapFilterMode),
-            LinearBetweenLevels,
-        );
+        .with_if(blends_levels, LinearBetweenLevels);
     if features.has(Features::from(BorderX) | BorderY | BorderZ) {
         descriptor.border = border_colour(meaning, settings.borderColor);
     }
@@ -93,5 +97,13 @@ pub(super) fn apply(
     descriptor.least_level = limit(settings.minMipmapLevelClamp);
     descriptor.greatest_level = limit(settings.maxMipmapLevelClamp);
     descriptor.level_bias = in_256ths(settings.mipmapLevelBias);
-    descriptor.anisotropy = settings.maxAnisotropy.clamp(1, MAX_ANISOTROPY);
+    let anisotropy = settings.maxAnisotropy.min(MAX_ANISOTROPY) & !1;
+    descriptor.anisotropy = if is_linear { anisotropy.max(1) } else { 1 };
+    (descriptor.level_slope, descriptor.level_start) = match anisotropy {
+        _ if !blends_levels || has(FULL_TRILINEAR) => (8, 0),
+        0 => (8, 0),
+        2 => (12, 504),
+        4 | 6 => (14, 756),
+        _ => (16, 1024),
+    };
 }

@@ -21,7 +21,7 @@ use zluda_ptx::texture::{Class, Descriptor, Header, Modes};
 
 const FIRST_CAPACITY: u32 = 256;
 const MAX_CAPACITY: u32 = 1 << 20;
-/// After new modes have made kernels out of date this often, kernels are compiled for all modes.
+/// After new modes have made kernels out of date this often, kernels are compiled for most modes.
 const MAX_RECOMPILATIONS: u32 = 8;
 
 #[derive(Default)]
@@ -112,7 +112,7 @@ impl Table {
         if *modes != before && before.has_any(class) && self.modes_are_in_use.swap(false, Relaxed) {
             state.recompilations += 1;
             if state.recompilations >= MAX_RECOMPILATIONS {
-                modes.allow_all(class);
+                modes.allow_the_usual(class);
             }
         }
     }

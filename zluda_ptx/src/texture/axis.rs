@@ -1,6 +1,6 @@
 //! From a coordinate to texels and a weight, along one axis. All of it is integer arithmetic.
 
-use super::{Feature, Texture, level::Level};
+use super::{Feature, Features, Texture, level::Level};
 use crate::{builder::Val, ir::*, math::magnitude};
 
 /// A normalized coordinate is held with this many bits after the point.
@@ -13,19 +13,38 @@ pub(super) const WHOLE: i64 = 256;
 const FAR_NORMALIZED: f32 = 64.0;
 const FAR_TEXELS: f32 = 1_048_576.0;
 
-/// The low 32 bits of `floor(x * 2^point)`, for `x` clamped to the magnitude with the bits of
-/// `limit`. NaNs and subnormals are zero.
+/// `floor(x * 2^point)`, for `x` clamped to the magnitude with the bits of `limit`. The result is
+/// at most 2^30. NaNs and subnormals are zero.
 pub(super) fn to_fixed<'b>(x: Val<'b>, limit: Val<'b>, point: Val<'b>) -> Val<'b> {
     let is_normal = (magnitude(x) - 0x80_0000).below_unsigned(0x7f00_0001);
     let size = magnitude(x).min(limit);
-    let significand = is_normal.select(size & 0x7f_ffff | 0x80_0000, 0);
-    let significand = significand.unless(x.sign_bit(), -significand);
-    let left = (size >> 23) + (point - 150);
-    let shifted = significand.shift_clamped(Binary::Shl, left);
-    shifted.unless(
-        left.below(0),
-        significand.shift_clamped(Binary::ShrS, -left),
-    )
+    let significand = is_normal.select(significand(size), 0);
+    scale(significand.unless(x.sign_bit(), -significand), size, point)
+}
+
+/// With its leading bit at 2^30.
+fn significand(bits: Val<'_>) -> Val<'_> {
+    (bits << 8 | 0x8000_0000) >> 1
+}
+
+fn scale<'b>(significand: Val<'b>, size: Val<'b>, point: Val<'b>) -> Val<'b> {
+    significand.shift_clamped(Binary::ShrS, point.literal(157) - point - (size >> 23))
+}
+
+/// As `to_fixed`, with negative numbers as zero too.
+fn to_positive_fixed<'b>(x: Val<'b>, limit: Val<'b>, point: Val<'b>) -> Val<'b> {
+    let size = x
+        .bits()
+        .below_unsigned(0x7f80_0001)
+        .select(x.bits().min(limit), 0);
+    scale(significand(size), size, point)
+}
+
+/// A normalized coordinate of at least 1, modulo 2, in fixed point.
+fn modulo_two(x: Val<'_>) -> Val<'_> {
+    let (size, exponent) = (magnitude(x), magnitude(x) >> 23);
+    let rest = (size << 8 | 0x8000_0000).shift_clamped(Binary::Shl, exponent - 127) >> 8;
+    rest.unless(x.sign_bit(), -rest)
 }
 
 /// One of the texels that a fetch touches, along one axis.
@@ -62,18 +81,25 @@ impl<'b> Span<'b> {
     }
 }
 
+fn unclamped(axis: usize) -> Features {
+    Feature::WRAP[axis] | Feature::MIRROR[axis] | Feature::BORDER[axis] | Feature::Seamless
+}
+
 impl<'b> Texture<'b> {
     fn repeats(self, axis: usize) -> Val<'b> {
         self.has(Feature::WRAP[axis] | Feature::MIRROR[axis])
     }
 
     /// A coordinate in fixed point: a normalized one, or else a position in texels.
-    pub(super) fn quantize(self, axis: usize, x: Val<'b>) -> Val<'b> {
+    pub(super) fn quantize(self, axis: usize, x: Val<'b>, has_offset: bool) -> Val<'b> {
         let normalized = Feature::Normalized;
         let limit = self.either(normalized, FAR_NORMALIZED.to_bits(), FAR_TEXELS.to_bits());
         let point = self.either(normalized, NORMALIZED_BITS as u32, POSITION_BITS as u32);
-        let limit = limit.unless(self.repeats(axis), i64::from(f32::MAX.to_bits()));
-        to_fixed(x, limit, point)
+        if !has_offset && !self.may_have(unclamped(axis)) {
+            return to_positive_fixed(x, limit, point);
+        }
+        let is_far = self.repeats(axis) & magnitude(x).above(limit);
+        to_fixed(x, limit, point).unless(is_far, modulo_two(x))
     }
 
     /// With `linear`, the texels on either side; without, the nearest and a weight of zero.
@@ -90,7 +116,7 @@ impl<'b> Texture<'b> {
             self.has(Feature::Normalized),
             self.has(Feature::MIRROR[axis]),
         );
-        let fraction = (fixed & level.precision()) << (32 - NORMALIZED_BITS);
+        let fraction = (fixed & level.precision(axis)) << (32 - NORMALIZED_BITS);
         let position = fraction.binary(Binary::MulHighU, size << POSITION_BITS);
         let position = normalized.select(position, fixed);
         let laps = fixed.shr_signed(NORMALIZED_BITS);
@@ -120,10 +146,12 @@ impl<'b> Texture<'b> {
                 is_border: self.has(Feature::BORDER[axis]) & !index.below_unsigned(size),
             }
         };
+        // Clamping moves the coordinate to the middle of the last texel.
+        let is_between = self.has(unclamped(axis)) | first.below_unsigned(size - 1);
         Span {
             first,
             taps: [tap(first), tap(first + 1)],
-            weight: linear.select(rounded & (WHOLE - 1), 0),
+            weight: (linear & is_between).select(rounded & (WHOLE - 1), 0),
         }
     }
 }

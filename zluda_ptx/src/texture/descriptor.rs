@@ -1,6 +1,6 @@
 //! The table that the driver writes and kernels read: a header, then a descriptor for each handle.
 
-use super::{Features, srgb};
+use super::{Features, compressed::Tables, srgb};
 use std::mem::offset_of;
 
 pub const MAX_LEVELS: usize = 16;
@@ -32,11 +32,11 @@ pub struct Descriptor {
     pub reference: u32,
     /// The width, height and slices of level 0. None is 0 unless the class is `Buffer`.
     pub size: [u32; 3],
-    /// The texels from one row of level 0 to the next.
+    /// The texels, or compressed blocks, from one row of level 0 to the next.
     pub pitch: u32,
     /// At other levels, the pitch is the width rounded up to this power of two.
     pub pitch_alignment: u32,
-    /// The bytes of a texel.
+    /// The bytes of a texel or a block.
     pub texel_size: u32,
     pub last_layer: u32,
     pub last_level: u32,
@@ -52,7 +52,10 @@ pub struct Descriptor {
     pub reported_format: [u32; 2],
     /// The greatest ratio of a footprint's length to its width.
     pub anisotropy: u32,
-    pub unused: [u32; 6],
+    /// Eight times the coarser level's weight is its share times the slope, less the start.
+    pub level_slope: u32,
+    pub level_start: u32,
+    pub unused: [u32; 4],
 }
 
 #[repr(C)]
@@ -60,7 +63,8 @@ pub struct Header {
     pub(super) srgb: [u32; 256],
     /// Handles from this one on are invalid.
     pub(super) capacity: u32,
-    unused: [u32; 63],
+    unused: [u32; 31],
+    pub(super) compression: Tables,
     /// The descriptor of handle 0, which the others follow. Every fetch from it gives zeros.
     pub(super) null: Descriptor,
 }
@@ -80,7 +84,7 @@ impl Descriptor {
             levels: [zeros; MAX_LEVELS],
             class: u32::MAX,
             size: [1; 3],
-            pitch: 1,
+
             pitch_alignment: 1,
             ..Self::default()
         }
@@ -93,10 +97,11 @@ impl Header {
             srgb: std::array::from_fn(srgb::entry),
             capacity,
             unused: [0; _],
+            compression: Tables::new(),
             null: Descriptor::null(table),
         }
     }
 }
 
 // The sum of the fields' sizes, so there is no padding.
-const _: () = assert!(Descriptor::SIZE == 256);
+const _: () = assert!(Descriptor::SIZE == 256 && offset_of!(Header, null) % 256 == 0);

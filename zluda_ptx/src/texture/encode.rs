@@ -11,11 +11,13 @@ use crate::{
 pub fn border_colour(features: Features, colour: [f32; 4]) -> [u32; 4] {
     let b = Builder::default();
     let texture = Texture::imagined(&b, features);
+
     let is = |condition: Val| condition.constant() == Some(1);
     [0, 1, 2, 3].map(|channel| {
         let value = b.i32(colour[channel].to_bits());
         let bits = texture.channel_bits();
         let stored = match () {
+            () if channel == 3 && features.has(Opaque) => texture.missing_alpha(),
             () if !is(texture.has_channel(channel)) => b.i32(0),
             () if is(texture.is_srgb(channel)) => b.i32(srgb::nearest_code(colour[channel])),
             () if features.has(Packed) => texture.to_fraction(value, b.i32(16)),
@@ -67,7 +69,7 @@ impl<'b> Texture<'b> {
 /// Rounds toward zero, and keeps what it can of a NaN.
 fn to_half(bits: Val<'_>) -> Val<'_> {
     let size = magnitude(bits.float());
-    let subnormal = to_fixed(size.float(), size, size.literal(24));
+    let subnormal = to_fixed(size.float(), size.literal(113 << 23), size.literal(24));
     let normal = ((size - (112 << 23)) >> 13).min(0x7bff);
     let special = size >> 13 & 0x7fff;
     let special = special.unless(size.above(0x7f80_0000), special.max(0x7c01));

@@ -32,8 +32,17 @@ pub enum Feature {
     Bits32,
     /// Three of ten bits and one of two.
     Packed,
+    Bc1,
+    Bc2,
+    Bc3,
+    Bc4,
+    Bc5,
+    Bc6,
+    Bc7,
     Green,
     BlueAndAlpha,
+    /// Alpha is missing, and reads as 1 where it would be 0.
+    Opaque,
     // What channels mean. With none of these they are unsigned integers.
     Signed,
     /// An integer stands for a number up to 1.
@@ -50,6 +59,7 @@ pub enum Feature {
     Mipmapped,
     LinearBetweenLevels,
     Seamless,
+    Anisotropic,
     /// A 1D fetch, which is a 2D one along the top edge, can meet two different rows.
     TwoRows,
     WrapX,
@@ -82,6 +92,8 @@ impl Feature {
 pub struct Features(pub(super) u64);
 
 impl Features {
+    pub const COMPRESSED: Self = Self((2 << Feature::Bc7 as u32) - (1 << Feature::Bc1 as u32));
+
     pub fn has(self, any: impl Into<Self>) -> bool {
         self.0 & any.into().0 != 0
     }
@@ -151,8 +163,11 @@ impl Modes {
         }
     }
 
-    pub fn allow_all(&mut self, class: Class) {
-        self.0[class as usize] = Some(Known::NOTHING);
+    /// Allows everything but what takes much code and has not been met.
+    pub fn allow_the_usual(&mut self, class: Class) {
+        let rare = Features::COMPRESSED | Feature::Anisotropic | Feature::Huge;
+        self.allow(class, Features::default());
+        self.allow(class, Features(!rare.0));
     }
 
     pub fn has_any(&self, class: Class) -> bool {

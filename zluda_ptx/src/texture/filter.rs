@@ -6,7 +6,7 @@
 
 use super::{Feature::*, Texture, srgb};
 use crate::{
-    builder::{Val, Vals},
+    builder::{Builder, Val, Vals},
     ir::*,
 };
 
@@ -29,7 +29,7 @@ pub(super) struct Term<'b> {
     pub is_touched: Val<'b>,
 }
 
-/// One channel's sum so far. For integers, `low` is all of it.
+/// One channel's sum so far. For integers, the parts are those of 16 bits.
 #[derive(Clone, Copy)]
 pub(super) struct Sum<'b> {
     high: Val<'b>,
@@ -57,12 +57,12 @@ impl<'b> Sum<'b> {
         }
     }
 
-    pub fn of_integers(low: Val<'b>) -> Self {
+    pub fn zero(b: &'b Builder) -> Self {
         Self {
-            high: low.literal(0),
-            low,
-            exponent: low.literal(0),
-            greatest: [low.literal(SIGN); 2],
+            high: b.i32(0),
+            low: b.i32(0),
+            exponent: b.i32(0),
+            greatest: [b.i32(SIGN as u32); 2],
         }
     }
 }
@@ -81,7 +81,7 @@ impl<'b> Filter<'b> {
 
     /// Runs the code for floats or that for integers.
     fn by_kind(self, arm: impl FnMut(bool) -> Vals<'b>) -> Vals<'b> {
-        let is_float = !self.texture.has(Fraction) | self.is_srgb();
+        let is_float = self.texture.has(Half | Single) | self.is_srgb();
         self.texture.b.branch(is_float, arm)
     }
 
@@ -94,7 +94,6 @@ impl<'b> Filter<'b> {
 
     /// Adds up to four terms to an earlier sum.
     pub fn add(self, earlier: Option<Sum<'b>>, terms: &[Term<'b>]) -> Sum<'b> {
-        let zero = self.texture.b.i32(0);
         Sum::from_parts(&self.by_kind(|is_float| {
             if is_float {
                 let sum = self.add_floats(terms);
@@ -102,9 +101,14 @@ impl<'b> Filter<'b> {
                     .map_or(sum, |earlier| self.merge(earlier, sum))
                     .parts();
             }
-            let start = earlier.map_or(zero, |earlier| earlier.low);
-            let products = terms.iter().map(|term| term.value * term.weight);
-            Sum::of_integers(products.fold(start, |sum, product| sum + product)).parts()
+            let mut sum = earlier.unwrap_or(Sum::zero(self.texture.b));
+            let is_wide = self.texture.has(Bits32);
+            for &Term { value, weight, .. } in terms {
+                let high = (value >> 16).unless(self.texture.has(Signed), value.shr_signed(16));
+                sum.high = sum.high + is_wide.select(high, 0) * weight;
+                sum.low = sum.low + value.unless(is_wide, value & 0xffff) * weight;
+            }
+            sum.parts()
         }))
     }
 
@@ -128,7 +132,7 @@ impl<'b> Filter<'b> {
     fn add_floats(self, terms: &[Term<'b>]) -> Sum<'b> {
         let floats = self.as_floats(terms);
         let floats = || floats.chunks(2).zip(terms);
-        let mut sum = Sum::of_integers(self.texture.b.i32(0));
+        let mut sum = Sum::zero(self.texture.b);
         sum.exponent = self.texture.either(Half, LEAST_HALF_EXPONENT as u32, 0);
         for (float, term) in floats() {
             sum.exponent = sum.exponent.max(float[1].unless(term.weight.equals(0), 0));
@@ -168,17 +172,19 @@ impl<'b> Filter<'b> {
     pub fn finish(self, sum: Sum<'b>) -> Val<'b> {
         self.by_kind(|is_float| match is_float {
             true => [self.finish_float(sum)][..].into(),
-            false => [self.finish_integer(sum.low)][..].into(),
+            false => [self.finish_integer(sum)][..].into(),
         })[0]
     }
 
-    /// Integers are filtered to 16 bits.
-    fn finish_integer(self, sum: Val<'b>) -> Val<'b> {
+    /// Fractions are filtered to 16 bits.
+    fn finish_integer(self, Sum { high, low: sum, .. }: Sum<'b>) -> Val<'b> {
         let texture = self.texture;
         let signed_bytes = sum + (sum.shr_signed(4) * 257 + 1024).shr_signed(11);
         let rounded = (sum * texture.either(Bits8, 257, 1) + 128).shr_signed(8);
         let rounded = rounded.unless(texture.has(Bits8) & texture.has(Signed), signed_bytes);
-        texture.fraction(rounded, texture.either(Signed, 15, 16))
+        let fraction = texture.fraction(rounded, texture.either(Signed, 15, 16));
+        let integer = (high << 8) + (sum + texture.either(Bits32, 0, 128)).shr_signed(8);
+        texture.has(Fraction).select(fraction, integer)
     }
 
     fn finish_float(self, sum: Sum<'b>) -> Val<'b> {

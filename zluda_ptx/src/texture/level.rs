@@ -1,7 +1,10 @@
 //! Mipmap levels: their sizes, and which a fetch uses.
 
-use super::{Feature::*, Texture, axis::to_fixed, field};
+use super::{Feature::*, Features, Texture, axis::to_fixed, field};
 use crate::{builder::Val, ir::*};
+
+/// The hardware's value for the square root of a half.
+const DIAGONAL: f64 = 11.0 / 16.0;
 
 /// How an instruction asks for a level.
 #[derive(Clone, Copy)]
@@ -10,6 +13,8 @@ pub enum Detail<'b> {
     Level(Val<'b>),
     /// How the coordinates change along two directions.
     Gradients([[Val<'b>; 3]; 2]),
+    /// How many texels of level 0 a sample stands for, along one direction.
+    Footprint(Val<'b>),
 }
 
 pub(super) struct Level<'b> {
@@ -21,10 +26,11 @@ pub(super) struct Level<'b> {
 }
 
 impl<'b> Level<'b> {
-    /// The bits of a normalized coordinate that count: 21 after the point, or more if it is large.
-    pub fn precision(&self) -> Val<'b> {
+    /// The bits of a normalized coordinate that count: 21 after the point, or more if the level is
+    /// large. Only its depth matters along the last axis.
+    pub fn precision(&self, axis: usize) -> Val<'b> {
         let [width, height, depth] = self.size;
-        let side = width.max(height);
+        let side = if axis < 2 { width.max(height) } else { depth };
         let mask = side.literal(-4);
         mask.unless(side.above(8192) | depth.above(4096), -2)
             .unless(side.above(65536) | depth.above(16384), -1)
@@ -40,7 +46,8 @@ impl<'b> Texture<'b> {
             whole => (whole >> index).max(1),
         });
         let alignment = field!(self, pitch_alignment);
-        let pitch = (size[0] + alignment - 1) & -alignment;
+        let width = size[0].unless(self.has(Features::COMPRESSED), (size[0] + 3) >> 2);
+        let pitch = (width + alignment - 1) & -alignment;
         Level {
             address: self.level_address(index),
             size,
@@ -60,28 +67,38 @@ impl<'b> Texture<'b> {
                 let size = to_fixed(level.abs(), limit, self.b.i32(8));
                 size.unless(level.sign_bit(), -size)
             }
-            Detail::Gradients(gradients) => log2(self.footprint(gradients, dimensions)),
+            Detail::Gradients(gradients) => log2(longest(self.in_texels(gradients, dimensions)).1),
+            Detail::Footprint(length) => log2(length),
         };
-        (wanted + field!(self, level_bias))
+        self.sharpen(wanted + field!(self, level_bias))
             .min(field!(self, greatest_level))
             .max(field!(self, least_level))
     }
 
-    /// The longest of the two gradients and their scaled diagonals, in texels.
-    fn footprint(self, gradients: [[Val<'b>; 3]; 2], dimensions: usize) -> Val<'b> {
-        let [first, second] = gradients.map(|gradient| {
-            [0, 1, 2].map(|axis| match field!(self, size[axis]) {
-                size if axis < dimensions => {
-                    gradient[axis] * size.convert(Convert::SignedToFloat, Type::F32)
+    /// Anisotropic textures blend two levels only near the middle between them, unless told not to.
+    fn sharpen(self, detail: Val<'b>) -> Val<'b> {
+        if !self.may_have(Anisotropic) {
+            return detail;
+        }
+        let stretched =
+            ((detail & 255) * field!(self, level_slope) - field!(self, level_start)).shr_signed(3);
+        (detail & !255) + stretched.max(0).min(256)
+    }
+
+    pub(super) fn in_texels(
+        self,
+        gradients: [[Val<'b>; 3]; 2],
+        dimensions: usize,
+    ) -> [[Val<'b>; 3]; 2] {
+        gradients.map(|gradient| {
+            [0, 1, 2].map(|axis| {
+                let size = field!(self, size[axis]).convert(Convert::SignedToFloat, Type::F32);
+                match axis < dimensions {
+                    true => gradient[axis] * self.has(Normalized).select(size, 1.0),
+                    false => size.literal(0.0),
                 }
-                _ => gradient[0].literal(0.0),
             })
-        });
-        let sum = length([0, 1, 2].map(|axis| first[axis] + second[axis]));
-        let difference = length([0, 1, 2].map(|axis| first[axis] - second[axis]));
-        length(first)
-            .max(length(second))
-            .max(sum.max(difference) * (11.0 / 16.0))
+        })
     }
 
     /// The size that `txq.level` gives along an axis.
@@ -97,6 +114,18 @@ impl<'b> Texture<'b> {
         let size = whole.unless(shrinks, (whole >> (level & 31)).max(whole.min(1)));
         size.unless(field!(self, last_level).below_unsigned(level), 0)
     }
+}
+
+/// The longest of two gradients and their scaled diagonals, and its length.
+pub(super) fn longest([first, second]: [[Val<'_>; 3]; 2]) -> ([Val<'_>; 3], Val<'_>) {
+    let sum = [0, 1, 2].map(|axis| (first[axis] + second[axis]) * DIAGONAL);
+    let difference = [0, 1, 2].map(|axis| (first[axis] - second[axis]) * DIAGONAL);
+    let others = [second, sum, difference].into_iter();
+    others.fold((first, length(first)), |(best, most), other| {
+        let is_longer = length(other).above(most);
+        let best = [0, 1, 2].map(|axis| best[axis].unless(is_longer, other[axis]));
+        (best, most.max(length(other)))
+    })
 }
 
 /// The hardware's estimate of a vector's length.

@@ -3,7 +3,9 @@
 //! A handle indexes a table of [`Descriptor`]s in device memory. Code is generated only for the
 //! [`Features`] that [`Modes`] allows, and tests at run time only those that textures differ in.
 
+mod anisotropy;
 mod axis;
+mod compressed;
 mod cube;
 mod descriptor;
 mod encode;

@@ -49,34 +49,37 @@ struct Square<'b> {
 }
 
 impl<'b> Texture<'b> {
-    /// A fetch with integer coordinates. It ignores the sampling modes, and gives zeros outside.
+    /// A fetch with integer coordinates, which ignores the sampling modes. Outside the texture it
+    /// gives zeros, except that an instruction that names a level clamps its coordinates.
     pub fn fetch(self, request: &Request<'b>, level: Val<'b>) -> Vals<'b> {
-        let [x, mut y, mut z] = request.coordinates;
         let zeros = || [self.b.i32(0); 4].into();
+        let mut place = request.coordinates;
         if request.class == Class::Buffer {
-            let is_inside = x.below_unsigned(field!(self, size[0]));
+            let is_inside = place[0].below_unsigned(field!(self, size[0]));
             return self.b.branch(is_inside, |is_inside| match is_inside {
-                true => self.unfiltered(self.load_from_buffer(x)),
+                true => self.unfiltered(self.load_from_buffer(place[0])),
                 false => zeros(),
             });
         }
-        let [right, down, back] = request.offsets.unwrap_or([self.b.i32(0); 3]);
-        let is_volume = request.class == Class::Volume;
-        let last_level = field!(self, last_level);
         let index = match self.may_have(Mipmapped) {
-            true => level.binary(Binary::MinU, last_level),
+            true => level.binary(Binary::MinU, field!(self, last_level)),
             false => self.b.i32(0),
         };
-        let mut is_inside = level.equals(index)
-            & request
-                .layer
-                .compare(Compare::LeU, field!(self, last_layer));
-        let level = self.level(index, is_volume);
-        (y, z) = (y + down, z + back);
-        for (coordinate, size) in [x + right, y, z].into_iter().zip(level.size) {
-            is_inside = is_inside & coordinate.below_unsigned(size);
+        let has_layer = request
+            .layer
+            .compare(Compare::LeU, field!(self, last_layer));
+        let mut is_inside = level.equals(index) & has_layer;
+        let level = self.level(index, request.class == Class::Volume);
+        for (axis, coordinate) in place.iter_mut().enumerate() {
+            if let Some(offsets) = request.offsets {
+                *coordinate = *coordinate + offsets[axis];
+            }
+            if matches!(request.detail, Detail::Level(_)) {
+                *coordinate = coordinate.min(level.size[axis] - 1).max(0);
+            }
+            is_inside = is_inside & coordinate.below_unsigned(level.size[axis]);
         }
-        let place = [x + right, y, if is_volume { z } else { request.layer }];
+        place[2] = place[2] + request.layer;
         self.b.branch(is_inside, |is_inside| match is_inside {
             true => self.unfiltered(self.load(&level, &[place])[0]),
             false => zeros(),
@@ -85,6 +88,11 @@ impl<'b> Texture<'b> {
 
     /// A fetch with float coordinates.
     pub fn sample(self, request: &Request<'b>) -> Vals<'b> {
+        if let (Detail::Gradients(gradients), 2) = (request.detail, request.dimensions)
+            && self.may_have(Anisotropic)
+        {
+            return self.sample_along(request, gradients);
+        }
         let fetch = self.prepare(request);
         self.branch(
             Linear | LinearBetweenLevels,
@@ -146,7 +154,8 @@ impl<'b> Texture<'b> {
             }
         } else {
             for axis in 0..request.dimensions {
-                fetch.coordinates[axis] = self.quantize(axis, request.coordinates[axis]);
+                fetch.coordinates[axis] =
+                    self.quantize(axis, request.coordinates[axis], request.offsets.is_some());
             }
         }
         fetch.detail = self.level_of_detail(detail, fetch.dimensions);
@@ -208,7 +217,7 @@ impl<'b> Texture<'b> {
             [0, 1, 2, 3].map(|channel| Sum::from_parts(&parts[channel * Sum::PARTS..]))
         };
         let (finer, coarser_weight) = (detail >> 8, detail & (WHOLE - 1));
-        let nothing = Sum::of_integers(self.b.i32(0));
+        let nothing = Sum::zero(self.b);
         let mut initial: Vals = [finer, detail.literal(WHOLE) - coarser_weight][..].into();
         initial.extend([nothing; 4].into_iter().flat_map(Sum::parts));
         sums(&self.b.repeat(&initial, |state| {
@@ -247,7 +256,7 @@ impl<'b> Texture<'b> {
                     weight: weights[tap],
                     is_touched: spans[0].touches(tap % 2)
                         & spans[1].touches(tap / 2)
-                        & spans[2].touches(slice)
+                        & weight.differs(0)
                         & !square.is_corner[tap],
                 };
                 let terms: Vec<_> = square.texels.iter().enumerate().map(term).collect();

@@ -1,6 +1,6 @@
 //! Loads texels, and says what their channels mean.
 
-use super::{Feature, Feature::*, Texture, field, level::Level, srgb};
+use super::{Feature, Feature::*, Features, Texture, field, level::Level, srgb};
 use crate::{
     builder::{Val, Vals},
     ir::*,
@@ -27,17 +27,27 @@ impl<'b> Texture<'b> {
     }
 
     pub(super) fn load(self, level: &Level<'b>, places: &[Place<'b>]) -> Vec<Texel<'b>> {
+        texels(&self.branch(
+            Features::COMPRESSED,
+            |this, is_compressed| match is_compressed {
+                true => this.load_compressed(level, places),
+                false => this.load_plain(level, places),
+            },
+        ))
+    }
+
+    fn load_plain(self, level: &Level<'b>, places: &[Place<'b>]) -> Vals<'b> {
         let index = |&place| self.index(place, level.size[1], level.pitch);
         let indices: Vals = places.iter().map(index).collect();
         let sizes = [Size1 | Size2 | Size4, Size8.into(), Size16.into()];
-        texels(&self.cases(&sizes, &mut |this, case| {
+        self.cases(&sizes, &mut |this, case| {
             let load = |&index: &Val<'b>| match case {
                 0 => this.load_within_word(level.address, index),
                 _ => this.load_words(level.address, index, 4, 1 << case),
             };
             let words = indices.iter().map(load);
             words.flat_map(|words| this.unpack(words)).collect()
-        }))
+        })
     }
 
     /// Loads with the texel's own size, which suits neighbouring threads that read neighbours.
@@ -52,7 +62,13 @@ impl<'b> Texture<'b> {
     }
 
     /// The words after those loaded are zero.
-    fn load_words(self, base: Val<'b>, index: Val<'b>, size: u8, count: usize) -> [Val<'b>; 4] {
+    pub(super) fn load_words(
+        self,
+        base: Val<'b>,
+        index: Val<'b>,
+        size: u8,
+        count: usize,
+    ) -> [Val<'b>; 4] {
         let access = Access {
             space: Space::Global,
             element_size: size,
@@ -99,6 +115,14 @@ impl<'b> Texture<'b> {
             1 => self.has(Green),
             _ => self.has(BlueAndAlpha),
         }
+    }
+
+    /// That of a compressed format with fewer than four channels.
+    pub(super) fn missing_alpha(self) -> Val<'b> {
+        let one = self
+            .either(Signed, 0x7fff, 0xffff)
+            .unless(self.has(Half), 0x3c00);
+        self.has(Opaque).select(one, 0)
     }
 
     pub(super) fn or_border(self, texel: Texel<'b>, is_border: Val<'b>) -> Texel<'b> {

@@ -93,9 +93,13 @@ impl<'b> Texture<'b> {
         read(levels + level.wide() * 8, Type::I64)
     }
 
+    /// An element of a table in the header.
+    pub(super) fn header_word(self, offset: usize, index: Val<'b>) -> Val<'b> {
+        read(self.table + offset as i64 + index.wide() * 4, Type::I32)
+    }
+
     pub(super) fn srgb_entry(self, code: Val<'b>) -> Val<'b> {
-        let entries = self.table + offset_of!(Header, srgb) as i64;
-        read(entries + code.wide() * 4, Type::I32)
+        self.header_word(offset_of!(Header, srgb), code)
     }
 
     pub(super) fn may_have(self, features: impl Into<Features>) -> bool {

@@ -217,6 +217,16 @@ cases!(
         }
     }
 
+    fn kernels_gather_query_and_reduce() {
+        let (canvas, out) = (array_of(&[10, 20], SURFACE), device());
+        let surface = get(|surface| cuSurfObjectCreate(surface, &over(canvas)));
+        let texture = texture(over(array_of(&[5, 6, 7], 0)));
+        ok(launch(function(module_of(PTX), c"survey")).with(&[out, texture, surface]));
+        is(read::<u32>(out, 8), vec![5, 6, 6, 5, 3, 1, 20, 0]);
+        ok(cuMemcpyAtoD_v2(out, canvas, 0, 8));
+        is(read::<u32>(out, 2), vec![13, 20]);
+    }
+
     fn objects_belong_to_a_context() {
         let array = array([4, 4, 0], 0);
         let texture = texture(over(array));

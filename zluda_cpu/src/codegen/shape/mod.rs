@@ -306,7 +306,9 @@ impl<'a> Shapes<'a> {
         let pattern = patterns.and_then(|patterns| rules::apply(op, &patterns, ty.bits()));
         let pattern = pattern.filter(|it| ty.is_int() || it.is_uniform() || it.is_constant());
         let shape = pattern.map(Shape::Pattern).or_else(|| scaled(op, &shapes));
-        shape.unwrap_or_else(|| match ty.is_float() {
+        // Texture coordinates are often whole numbers with a half added.
+        let keeps_steps = matches!(op, Op::Convert(_) | Op::Binary(Binary::FAdd | Binary::FSub));
+        shape.unwrap_or_else(|| match ty.is_float() && !keeps_steps {
             true => Shape::Varying { is_regular: false },
             false => Shape::mixture(shapes),
         })
