@@ -86,9 +86,11 @@ def ask_together(workers: list[Worker], command: str) -> list[str]:
     return [worker.receive() for worker in workers]
 
 
-def run_workload(workers: list[Worker], name: str, rounds: int) -> Result:
+def run_workload(workers: list[Worker], name: str, args: argparse.Namespace) -> Result:
+    if args.cpu_time:
+        ask_together(workers, "cpu-time")
     bytes_copied = int(ask_together(workers, f"prepare {name}")[0])
-    turns = [[float(worker.ask("measure")) for worker in workers] for _ in range(rounds)]
+    turns = [[float(worker.ask("measure")) for worker in workers] for _ in range(args.rounds)]
     ask_together(workers, "check")
     return Result([min(times) for times in zip(*turns, strict=True)], bytes_copied)
 
@@ -132,7 +134,7 @@ def compare(workers: list[Worker], args: argparse.Namespace) -> bool:
     ratios, failed = [], []
     for name, kind in chosen.items():
         try:
-            result = run_workload(workers, name, args.rounds)
+            result = run_workload(workers, name, args)
         except WorkerError as error:
             print(f"{name:<20}{kind:<15}FAILED: {error}", flush=True)
             failed.append(name)
@@ -157,6 +159,7 @@ def main() -> None:
         "--size", type=str.lower, choices=["small", "medium", "large"], help="default: large for vulkan, else medium"
     )
     parser.add_argument("--rounds", type=int, default=5, help="turns that each driver takes (default: 5)")
+    parser.add_argument("--cpu-time", action="store_true", help="count processor time, for a machine that is busy")
     parser.add_argument("--no-peer", action="store_true", help="run ours alone")
     parser.add_argument("--workers", type=Path, default=here, help="the folder with the compiled workers")
     parser.add_argument("--library", type=Path, default=here / "libcuda.so", help="our libcuda.so")

@@ -1,23 +1,32 @@
 // Runs workloads on one device, as told by lines on stdin, and answers each with a line:
 //   device        the device's name
+//   cpu-time      from now on counts the process's processor time
 //   list          NAME:KIND for each workload
 //   prepare NAME  sets the workload up and runs it once; answers with the bytes that it copies, or 0
 //   measure       the seconds that one run takes, at best
 //   check         ok
 // A failure is reported on stderr and ends the process.
-#include <chrono>
+#include <ctime>
 #include <iostream>
 #include <map>
 #include <optional>
 
 #include "workload.h"
 
+static clockid_t chosen_clock = CLOCK_MONOTONIC;
+
+static double now() {
+    timespec time;
+    clock_gettime(chosen_clock, &time);
+    return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
 static double time_runs(const Workload &workload, int runs) {
-    auto start = std::chrono::steady_clock::now();
+    double start = now();
     for (int run = 0; run < runs; run++)
         for (auto &step : workload.steps) step();
     device::synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return now() - start;
 }
 
 static double measure(const Workload &workload) {
@@ -49,6 +58,8 @@ static void serve(Size size) {
     for (std::string command, name; std::cin >> command; std::cout << std::endl) {
         if (command == "device") {
             std::cout << device_name;
+        } else if (command == "cpu-time") {
+            chosen_clock = CLOCK_PROCESS_CPUTIME_ID;
         } else if (command == "list") {
             for (auto &definition : definitions) std::cout << definition.name << ':' << definition.kind << ' ';
         } else if (command == "prepare" && std::cin >> name) {

@@ -2,11 +2,11 @@
 
 use crate::Unsupported;
 use crate::emitter::{Emitter, Environment};
-use crate::unrolling;
+use crate::threads;
 use crate::writer::{Scalar, Writer, ids};
 use rspirv::dr::Operand;
-use rspirv::spirv::{LoopControl, Op, SelectionControl, Word};
-use zluda_ptx::ir::{Arm, If, Loop, Statement, Value};
+use rspirv::spirv::{Op, SelectionControl, Word};
+use zluda_ptx::ir::{self, Arm, If, Loop, Statement, Value};
 
 /// A predecessor's label, and what it gives each phi.
 type Edge = (Word, Vec<Word>);
@@ -102,7 +102,7 @@ impl<'a> Emitter<'a> {
         let [then, otherwise, merge] = [(); 3].map(|()| self.out.id());
         let condition = self.id(branch.condition);
         self.out.begin_selection(condition, then, otherwise, merge);
-        let (mut edges, mut may_break) = (Vec::new(), self.style.breaks);
+        let (mut edges, mut may_break) = (Vec::new(), true);
         for (label, arm) in [(then, &branch.then), (otherwise, &branch.otherwise)] {
             self.out.begin_block(label);
             match tail.as_mut().map(|tail| tail.within(branch, arm)) {
@@ -135,12 +135,8 @@ impl<'a> Emitter<'a> {
         self.join(header, &repeated.params, &[entry]);
         let phis = self.out.position();
         let mut operands = ids(&[merge, latch]);
-        let unroll = self.style.unroll_hints && unrolling::pays(self.function, repeated);
-        operands.push(Operand::LoopControl(if unroll {
-            LoopControl::UNROLL
-        } else {
-            LoopControl::NONE
-        }));
+        let hint = self.style.unrolling.hint(self.function, repeated);
+        operands.push(Operand::LoopControl(hint));
         self.out.effect(Op::LoopMerge, operands);
         self.out.jump(body);
 
@@ -152,14 +148,21 @@ impl<'a> Emitter<'a> {
             merge,
             exits: &mut exits,
         };
-        self.list(environment, &repeated.body, Some(tail))?;
+        // Where the lanes' meeting matters, a warp operation at the end holds the paths together.
+        let meets = |statement: &Statement| statement.contains(ir::Op::needs_whole_warp);
+        let pinned = !self.style.structured && repeated.body.iter().any(meets);
+        self.list(environment, &repeated.body, (!pinned).then_some(tail))?;
         self.out.jump(latch);
 
         self.out.begin_block(latch);
         let (_, next) = self.edge(&repeated.next);
         self.out.extend_phis(phis, &next);
         exits.push(self.edge(&repeated.yields));
-        let again = self.id(repeated.repeat);
+        let mut again = self.id(repeated.repeat);
+        if pinned {
+            let met = threads::meet(&mut self.out);
+            again = self.out.op(Op::LogicalAnd, Scalar::Bool, &[again, met]);
+        }
         self.out
             .effect(Op::BranchConditional, ids(&[again, header, merge]));
         self.join(merge, &repeated.results, &exits);

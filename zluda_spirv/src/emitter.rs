@@ -1,6 +1,7 @@
 //! The state of one function's translation: the name and the origin of each value.
 
 use crate::Unsupported;
+use crate::unrolling::Unrolling;
 use crate::writer::{Scalar, U64, Writer};
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::Word;
@@ -21,9 +22,10 @@ pub trait Environment {
 /// The choices in what is otherwise written alike.
 #[derive(Clone, Copy)]
 pub struct Style {
-    pub unroll_hints: bool,
-    /// An arm after which a loop is sure to end may jump out of it.
-    pub breaks: bool,
+    pub unrolling: Unrolling,
+    /// The compiler keeps to the structure. If not, it keeps only warp operations in one place,
+    /// and may lead the paths through a loop's body separately to its top or out of it.
+    pub structured: bool,
     /// `OpUndef` is some value, and gives the compiler no licence beyond that.
     pub undefined_values: bool,
     /// No instruction computes with an `F64`, and the module must not name that type.

@@ -48,6 +48,13 @@ pub fn ballot(out: &mut Writer, predicate: Word) -> Word {
     out.extract(U32, words, 0)
 }
 
+/// Gives true, by a warp operation that a compiler can neither drop nor copy into divergent paths.
+pub fn meet(out: &mut Writer) -> Word {
+    let (always, nobody) = (out.constant(Scalar::Bool, 1), out.u32(0));
+    let active = ballot(out, always);
+    out.op(Op::INotEqual, Scalar::Bool, &[active, nobody])
+}
+
 pub fn shuffle(out: &mut Writer, value: Word, lane: Word) -> Word {
     out.require(Capability::GroupNonUniformShuffle);
     let scope = out.u32(Scope::Subgroup as u32);

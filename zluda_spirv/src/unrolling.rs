@@ -1,7 +1,7 @@
-//! Picks the loops that NVIDIA's assembler would unroll. Shader compilers do less
-//! unasked, and PTX is written on the assumption that more will follow.
+//! Hints about which loops to unroll.
 
-use zluda_ptx::ir::{Binary, Function, Instruction, Loop, Op, Statement, Value};
+use rspirv::spirv::LoopControl;
+use zluda_ptx::ir::{Binary, Function, Instruction, Loop, Op, Space, Statement, Value};
 
 /// The most instructions that a loop may unroll to.
 const BUDGET: u64 = 8192;
@@ -9,7 +9,31 @@ const BUDGET: u64 = 8192;
 /// A loop of unknown length unrolls only a few times, which a longer body gains nothing from.
 const SHORT_BODY: usize = 128;
 
-pub fn pays(function: &Function, repeated: &Loop) -> bool {
+#[derive(Clone, Copy)]
+pub enum Unrolling {
+    Free,
+    /// Asks for the loops that NVIDIA's assembler would unroll. Shader compilers do less unasked,
+    /// and PTX is written on the assumption that more will follow.
+    Urged,
+    /// Keeps the loops that fill local memory. The compiler that wrote the PTX has unrolled those
+    /// whose array could live in registers, and the rest tend to be on slow paths.
+    Restrained,
+}
+
+impl Unrolling {
+    pub fn hint(self, function: &Function, repeated: &Loop) -> LoopControl {
+        let fills = |each: &Instruction| matches!(each.op, Op::Store(access) if access.space == Space::Local);
+        match self {
+            Unrolling::Urged if pays(function, repeated) => LoopControl::UNROLL,
+            Unrolling::Restrained if repeated.body.iter().filter_map(instruction).any(fills) => {
+                LoopControl::DONT_UNROLL
+            }
+            _ => LoopControl::NONE,
+        }
+    }
+}
+
+fn pays(function: &Function, repeated: &Loop) -> bool {
     let body: Option<Vec<&Instruction>> = repeated.body.iter().map(instruction).collect();
     body.is_some_and(|body| match trips(function, repeated, &body) {
         Some(trips) => trips <= BUDGET / body.len() as u64,

@@ -16,6 +16,7 @@ mod memory;
 mod modules;
 mod natives;
 mod opencl;
+mod ordering;
 mod progress;
 mod signature;
 mod tables;

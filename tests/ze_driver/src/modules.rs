@@ -3,7 +3,7 @@
 use crate::boundary::{Array, Outcome, report, require};
 use crate::devices::{Context, Device, MAX_ARGUMENTS_SIZE};
 use crate::handles::{self, Object};
-use crate::{natives, opencl, signature::Signature};
+use crate::{opencl, signature::Signature};
 use std::hash::{DefaultHasher, Hasher};
 use std::process::{Command, Stdio};
 use std::{env, ffi::CStr, fs, io::Write, path::Path, slice, sync::Arc};
@@ -102,11 +102,7 @@ fn build(context: Arc<Context>, device: Arc<Device>, spirv: &[u8]) -> Result<Mod
         return Err(format!("error: {reason}"));
     }
     Ok(Module {
-        program: opencl::Program::build(
-            &natives::sharpen(spirv),
-            BUILD_OPTIONS[0],
-            &signature.name,
-        )?,
+        program: opencl::Program::build(spirv, BUILD_OPTIONS[0], &signature.name)?,
         context,
         device,
         signature,

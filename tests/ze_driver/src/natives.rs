@@ -2,13 +2,11 @@
 //! root are the instructions that its ordinary division and `sqrt` are made of, but the CPU
 //! runtime's are good to only 12 bits. So the ordinary operations stand in for them.
 
-use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Instruction, Operand, load_bytes};
+use rspirv::dr::{Builder, Instruction, Operand};
 use rspirv::spirv::{Op, OpenclStd100Op as OpenCl};
 use std::mem;
 
-pub fn sharpen(spirv: &[u8]) -> Vec<u8> {
-    let mut builder = Builder::new_from_module(load_bytes(spirv).expect("a valid module"));
+pub fn sharpen(builder: &mut Builder) {
     let mut functions = mem::take(&mut builder.module_mut().functions);
     let named = |name: OpenCl| Operand::LiteralExtInstInteger(name as u32);
     for instruction in functions
@@ -27,6 +25,4 @@ pub fn sharpen(spirv: &[u8]) -> Vec<u8> {
         }
     }
     builder.module_mut().functions = functions;
-    let words = builder.module().assemble();
-    words.into_iter().flat_map(u32::to_le_bytes).collect()
 }

@@ -1,8 +1,9 @@
 //! The few OpenCL calls that build and run a kernel. The runtime starts at the first build.
 
-use crate::boundary::report;
+use crate::{boundary::report, natives, ordering};
 use libloading::Library;
 use parking_lot::Mutex;
+use rspirv::{binary::Assemble, dr};
 use std::cell::OnceCell;
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::null;
@@ -54,16 +55,22 @@ pub struct Program {
     program: Handle,
     /// Locked from the first argument to the launch.
     kernel: Mutex<Handle>,
+    is_flat: bool,
 }
 
 impl Program {
     /// Fails with the build log.
     pub fn build(spirv: &[u8], options: &str, name: &str) -> Result<Program, String> {
         let [options, name] = [options, name].map(|text| CString::new(text).unwrap_or_default());
+        let module = dr::load_bytes(spirv).map_err(|error| error.to_string())?;
+        let mut module = dr::Builder::new_from_module(module);
+        natives::sharpen(&mut module);
+        let is_flat = ordering::flatten(&mut module);
+        let words = module.module().assemble();
         let build = || {
             let ((device, context), mut error) = (*RUNTIME, 0);
-            let program = call!(clCreateProgramWithIL(context => Handle, spirv.as_ptr() => *const u8,
-                spirv.len() => usize, &mut error => &mut i32) -> Handle);
+            let program = call!(clCreateProgramWithIL(context => Handle, words.as_ptr() => *const u32,
+                size_of_val(&words[..]) => usize, &mut error => &mut i32) -> Handle);
             call!(clBuildProgram(program => Handle, 1 => u32, &device => &Handle,
                 options.as_ptr() => *const c_char, null() => Null, null() => Null) -> i32);
             let kernel = call!(clCreateKernel(program => Handle, name.as_ptr() => *const c_char,
@@ -71,6 +78,7 @@ impl Program {
             let built = Program {
                 program,
                 kernel: Mutex::new(kernel),
+                is_flat,
             };
             if error == 0 {
                 return Ok(built);
@@ -113,8 +121,12 @@ impl Queue {
             call!(clCreateCommandQueueWithProperties(context => Handle, device => Handle,
                 null() => Null, null() => Null) -> Handle)
         });
-        let group = group.map(|size| size as usize);
-        let threads = [0, 1, 2].map(|axis| grid[axis] as usize * group[axis]);
+        let [grid, group] = [grid, group].map(|sizes| sizes.map(|size| size as usize));
+        let (offset, grid) = match program.is_flat {
+            true => (grid, [grid.iter().product(), 1, 1]),
+            false => ([0; 3], grid),
+        };
+        let threads = [0, 1, 2].map(|axis| grid[axis] * group[axis]);
         let kernel = program.kernel.lock();
         for (index, argument) in (0..).zip(arguments) {
             let (size, value) = match argument {
@@ -127,7 +139,7 @@ impl Queue {
             );
         }
         check(
-            call!(clEnqueueNDRangeKernel(queue => Handle, *kernel => Handle, 3 => u32, null() => Null,
+            call!(clEnqueueNDRangeKernel(queue => Handle, *kernel => Handle, 3 => u32, &offset => &[usize; 3],
             &threads => &[usize; 3], &group => &[usize; 3], 0 => u32, null() => Null, null() => Null) -> i32),
         );
         drop(kernel);

@@ -70,15 +70,15 @@ impl Generator<'_> {
         shape: Shape,
     ) -> Result<Pointer, Unsupported> {
         let bytes = match (space, self.local) {
-            (Space::Global, _) => addresses::global(code, address),
+            (Space::Global, _) => addresses::global(code, address, shape),
             (Space::Param, _) => {
                 self.interface.reads_param_buffer = true;
                 let start =
                     Pointer::global(&mut code.out, self.arguments.param_buffer, BYTE.into());
-                self.within(code, start, address)
+                self.within(code, start, address, shape)
             }
-            (Space::Shared, _) => self.within(code, self.arguments.shared, address),
-            (Space::Local, Some(start)) => self.within(code, start, address),
+            (Space::Shared, _) => self.within(code, self.arguments.shared, address, shape),
+            (Space::Local, Some(start)) => self.within(code, start, address, shape),
             _ => return Err(Unsupported("an access to a space that was not resolved")),
         };
         Ok(bytes.to(&mut code.out, shape))

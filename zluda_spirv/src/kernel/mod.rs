@@ -19,6 +19,7 @@ pub use interface::{
 };
 
 use crate::emitter::{Emitter, Environment, Style};
+use crate::unrolling::Unrolling;
 use crate::writer::{Scalar, U32, U64, Writer};
 use crate::{Unsupported, threads};
 use rspirv::spirv::{
@@ -73,16 +74,14 @@ fn generate(
     features: &Features,
     block: [u32; 3],
 ) -> Result<Compiled, Unsupported> {
-    let uses_warps = function.contains(Op::needs_whole_warp);
     let style = Style {
-        unroll_hints: false,
-        // Lanes that left in different rounds would meet in the arm's warp operations.
-        breaks: !uses_warps,
+        unrolling: Unrolling::Restrained,
+        structured: false,
         undefined_values: false,
         doubles_as_integers: !features.doubles,
     };
     let mut code = Emitter::new(Writer::new(), function, style);
-    let mut generator = Generator::new(&mut code.out, function, features, block, uses_warps);
+    let mut generator = Generator::new(&mut code.out, function, features, block);
     let work = generator.leave_early(&mut code, &function.body)?;
     generator.test_gate(&mut code.out, function);
     generator.declare_local(&mut code.out, function);
@@ -113,18 +112,13 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(
-        out: &mut Writer,
-        function: &Function,
-        features: &'a Features,
-        block: [u32; 3],
-        uses_warps: bool,
-    ) -> Self {
+    fn new(out: &mut Writer, function: &Function, features: &'a Features, block: [u32; 3]) -> Self {
         out.module.set_version(1, 3);
         out.require(Capability::Addresses);
         out.require(Capability::Kernel);
         out.module
             .memory_model(AddressingModel::Physical64, MemoryModel::OpenCL);
+        let uses_warps = function.contains(Op::needs_whole_warp);
         let interface = Interface {
             // Only a flat group is sure to be split into sub-groups as a block is into warps.
             group: match uses_warps {

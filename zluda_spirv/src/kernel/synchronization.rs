@@ -1,7 +1,7 @@
 //! Fences and barriers.
 
 use crate::threads;
-use crate::writer::{Scalar, Writer, ids};
+use crate::writer::{Writer, ids};
 use rspirv::spirv::{MemorySemantics, Op, Scope, Word};
 use zluda_ptx::ir;
 
@@ -35,13 +35,10 @@ pub fn barrier(out: &mut Writer) {
     out.effect(Op::ControlBarrier, ids(&[scope, scope, semantics]));
 }
 
-/// A sub-group's barrier would need all of its lanes, and they run in step anyway. So this is a
-/// fence, which hangs on a ballot because the compiler may not copy that into divergent paths.
+/// A sub-group's barrier would need all of its lanes. They run in step, so a fence is enough.
 pub fn warp_barrier(out: &mut Writer) {
-    let (always, nobody) = (out.constant(Scalar::Bool, 1), out.u32(0));
-    let active = threads::ballot(out, always);
-    let anybody = out.op(Op::INotEqual, Scalar::Bool, &[active, nobody]);
-    out.when(anybody, |out| {
+    let met = threads::meet(out);
+    out.when(met, |out| {
         let operands = [Scope::Subgroup as u32, ORDER_ALL.bits()].map(|word| out.u32(word));
         out.effect(Op::MemoryBarrier, ids(&operands));
     });

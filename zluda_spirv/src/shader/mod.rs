@@ -23,6 +23,7 @@ use crate::Unsupported;
 use crate::emitter::{Emitter, Environment, Style};
 use crate::folding::Foldings;
 use crate::threads;
+use crate::unrolling::Unrolling;
 use crate::writer::{F64, Shape, Writer};
 use rspirv::dr::Operand;
 use rspirv::spirv::{
@@ -48,8 +49,11 @@ pub fn generate(
     layout: Layout,
 ) -> Result<Shader, Unsupported> {
     let style = Style {
-        unroll_hints: features.unroll_hints,
-        breaks: true,
+        unrolling: match features.unroll_hints {
+            true => Unrolling::Urged,
+            false => Unrolling::Free,
+        },
+        structured: true,
         undefined_values: true,
         doubles_as_integers: false,
     };
