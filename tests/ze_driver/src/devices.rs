@@ -246,9 +246,10 @@ pub fn zeDeviceGetProperties(device: Arc<Device>, out: &mut ze_device_properties
         flags: ze_device_property_flag_t::INTEGRATED.0 * u32::from(family.integrated),
         coreClockRate: *CLOCK_MHZ,
         maxMemAllocSize: family.max_allocation,
-        numThreadsPerEU: 8,
+        // Cores so small that each holds one group, since that is all that can run at once.
+        numThreadsPerEU: 2,
         physicalEUSimdWidth: 16,
-        numEUsPerSubslice: 8,
+        numEUsPerSubslice: 1,
         numSubslicesPerSlice: concurrent_groups(),
         numSlices: 1,
         timerResolution: match in_hertz {

@@ -117,13 +117,12 @@ pub fn zeKernelSuggestMaxCooperativeGroupCount(kernel: Arc<Kernel>, count: &mut 
     )
 }
 
-pub fn zeCommandListAppendLaunchKernel(
-    list: Arc<List>,
-    kernel: Arc<Kernel>,
+fn launch(
+    list: &List,
+    kernel: &Arc<Kernel>,
     groups: &ze_group_count_t,
-    signal: Option<Arc<Event>>,
-    count: u32,
-    waits: Array<ze_event_handle_t>,
+    cooperative: bool,
+    events: Events,
 ) -> Outcome {
     use ze_kernel_indirect_access_flag_t as Reaches;
     let (settings, device) = (exclusive(&kernel.settings)?, &kernel.module.device);
@@ -151,12 +150,26 @@ pub fn zeCommandListAppendLaunchKernel(
         return Err(ze_result_t::ERROR_OUT_OF_DEVICE_MEMORY.into());
     }
     let kernel = kernel.clone();
-    list.append(Events(signal, count, waits), move |queue| {
+    list.append(events, move |queue| {
+        // Two such launches could each hold half of the processors.
+        static WHOLE_DEVICE: Mutex<()> = Mutex::new(());
+        let _whole = cooperative.then(|| WHOLE_DEVICE.lock());
         let Module {
             device, program, ..
         } = &*kernel.module;
         faults::guard(device, || queue.run(program, &arguments, grid, group));
     })
+}
+
+pub fn zeCommandListAppendLaunchKernel(
+    list: Arc<List>,
+    kernel: Arc<Kernel>,
+    groups: &ze_group_count_t,
+    signal: Option<Arc<Event>>,
+    count: u32,
+    waits: Array<ze_event_handle_t>,
+) -> Outcome {
+    launch(&list, &kernel, groups, false, Events(signal, count, waits))
 }
 
 pub fn zeCommandListAppendLaunchCooperativeKernel(
@@ -172,5 +185,5 @@ pub fn zeCommandListAppendLaunchCooperativeKernel(
         grid.iter().product::<u128>() <= concurrent_groups().into(),
         "the groups cannot all run at once",
     )?;
-    zeCommandListAppendLaunchKernel(list, kernel, groups, signal, count, waits)
+    launch(&list, &kernel, groups, true, Events(signal, count, waits))
 }
