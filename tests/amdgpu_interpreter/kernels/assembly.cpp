@@ -22,6 +22,24 @@ CASE(vector_integers) {
               b << 16 | a));
 }
 
+CASE(products_of_nibbles) {
+    u32 a = t.in<u32>(0), b = t.in<u32>(1), c = t.in<u32>(2);
+    auto dot = [&](bool a_signed, bool b_signed) {
+        auto nibble = [](u32 word, int i, bool is_signed) {
+            return (word >> i & 15) - is_signed * (word >> i & 8) * 2;
+        };
+        u32 sum = c;
+        for (int i = 0; i < 32; i += 4) sum += nibble(a, i, a_signed) * nibble(b, i, b_signed);
+        return sum;
+    };
+    CHECK(GPU(OF("v_dot8_u32_u4 %0, %1, %2, %3"), dot(false, false)));
+    CHECK(CDNA(OF("v_dot8_i32_i4 %0, %1, %2, %3"), dot(true, true)));
+    CHECK(CDNA(OF("v_mov_b32 %0, %3\nv_dot8c_i32_i4 %0, %1, %2"), dot(true, true)));
+    CHECK(RDNA(OF("v_dot8_i32_iu4 %0, %1, %2, %3 neg_lo:[1,0,0]"), dot(true, false)));
+    CHECK(RDNA(OF("v_dot8_i32_iu4 %0, %1, %2, %3 neg_lo:[0,1,0]"), dot(false, true)));
+    CHECK(RDNA(OF("v_dot8_i32_iu4 %0, %1, %2, %3 neg_lo:[1,1,0]"), dot(true, true)));
+}
+
 // Which bits of a register an instruction reads and writes.
 CASE(parts_of_registers) {
     u32 a = t.in<u32>(0), b = t.in<u32>(1), c = t.in<u32>(2), high = c & 0xffff0000;

@@ -117,12 +117,18 @@ fn arithmetic<const S: bool>(name: &str) -> Option<Function> {
         "dot2_i32_i16" => dot::<i32, 16, true, true, S>(),
         "dot2c_i32_i16" => dot::<i32, 16, true, true, S>().accumulating(),
         "dot4_u32_u8" => dot::<u32, 8, false, false, S>(),
-        "dot4_i32_i8" => dot::<i32, 8, true, true, S>(),
+        "dot4_i32_i8" | "dot4_i32_iu8_3" => dot::<i32, 8, true, true, S>(),
         "dot4c_i32_i8" => dot::<i32, 8, true, true, S>().accumulating(),
-        // The forms of `dot4_i32_iu8`, whose modifiers say which sources are signed.
-        "dot4_u8_u8" => dot::<i32, 8, false, false, S>(),
-        "dot4_i8_u8" => dot::<i32, 8, true, false, S>(),
-        "dot4_u8_i8" => dot::<i32, 8, false, true, S>(),
+        "dot8_u32_u4" => dot::<u32, 4, false, false, S>(),
+        "dot8_i32_i4" | "dot8_i32_iu4_3" => dot::<i32, 4, true, true, S>(),
+        "dot8c_i32_i4" => dot::<i32, 4, true, true, S>().accumulating(),
+        // Modifiers say which of these sources are signed. The last digit holds their bits.
+        "dot4_i32_iu8_0" => dot::<i32, 8, false, false, S>(),
+        "dot4_i32_iu8_1" => dot::<i32, 8, true, false, S>(),
+        "dot4_i32_iu8_2" => dot::<i32, 8, false, true, S>(),
+        "dot8_i32_iu4_0" => dot::<i32, 4, false, false, S>(),
+        "dot8_i32_iu4_1" => dot::<i32, 4, true, false, S>(),
+        "dot8_i32_iu4_2" => dot::<i32, 4, false, true, S>(),
         _ => match name.rsplit_once('_')? {
             (stem, "u16") => sum::<u16, S>(stem)?,
             (stem, "i16") => sum::<i16, S>(stem)?,

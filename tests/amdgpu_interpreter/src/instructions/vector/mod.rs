@@ -367,12 +367,9 @@ pub fn decode(syntax: &mut Syntax) -> Outcome<Option<Action>> {
         "fma_mix_f32" => vec![mixed(float::fma::<f32>(), None, syntax)?],
         "fma_mixlo_f16" => vec![mixed(float::fma_to_half(), Some(LOW_HALF), syntax)?],
         "fma_mixhi_f16" => vec![mixed(float::fma_to_half(), Some(HIGH_HALF), syntax)?],
-        "dot4_i32_iu8" => {
-            let signed = syntax.list("neg_lo", 1).unwrap_or(0) as usize & 3;
-            vec![ordinary(
-                ["dot4_u8_u8", "dot4_i8_u8", "dot4_u8_i8", "dot4_i32_i8"][signed],
-                syntax,
-            )?]
+        "dot4_i32_iu8" | "dot8_i32_iu4" => {
+            let signed = syntax.list("neg_lo", 1).unwrap_or(0);
+            vec![ordinary(&format!("{name}_{signed}"), syntax)?]
         }
         _ if let Some(name) = name.strip_prefix("pk_") => packed(name, syntax)?,
         _ => vec![ordinary(name, syntax)?],
