@@ -20,6 +20,8 @@ pub struct Target {
     pub warps: bool,
     /// Each warp of a block gets on, whatever the others do. It needs `warps`.
     pub independent_warps: bool,
+    /// For a target that would tear a volatile vector, the address of a zeroed `I32` to lock.
+    pub vector_lock: Option<u64>,
     /// `F32` arithmetic returns only NVIDIA's NaN, `0x7fffffff`.
     pub canonical_nans: bool,
     /// `FlushedFma`.

@@ -45,9 +45,10 @@ pub fn specialize(function: &Function, target: &Target) -> Function {
         },
         false => *target,
     };
-    let passes: [&dyn Fn(Function) -> Function; 16] = [
+    let passes: [&dyn Fn(Function) -> Function; 17] = [
         &|function| waiting::take_turns(function, target),
         &volatile::order,
+        &|function| volatile::lock_vectors(function, target),
         &|function| expand::block_size(function, target),
         &|function| nans::canonicalize(function, target),
         &|function| narrow_accesses::widen(function, target),

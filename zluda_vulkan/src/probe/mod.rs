@@ -12,7 +12,10 @@ use crate::memory::{Block, Mapping};
 use crate::queue::Queue;
 use crate::{exit, gpu::Gpu, pipeline::Pipeline};
 use checks::{Check, Kind};
-use std::{fmt::Write, sync::Arc};
+use std::{
+    fmt::Write,
+    sync::{Arc, atomic::AtomicU32},
+};
 use zluda_hal::{Error, Memory, MemoryKind, Queue as _, Result};
 use zluda_ptx::ir::{Function, interpret};
 use zluda_ptx::{FloatSupport, Target, with_compiler_stack};
@@ -60,6 +63,9 @@ pub fn examine(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Findings> {
         if gpu.info.emulated {
             exit::drain_first();
             found.features.valid_addresses = Mapping::likely_addresses();
+            // It reads and writes a vector by its elements, and it can reach our own variables.
+            static VECTOR_LOCK: AtomicU32 = AtomicU32::new(0);
+            found.target.vector_lock = Some(VECTOR_LOCK.as_ptr() as u64);
         }
         for (slot, check) in (OPERANDS.len()..).zip(&checks) {
             let mut records = got.iter().zip(&right);
