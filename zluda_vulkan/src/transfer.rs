@@ -4,33 +4,14 @@ use crate::memory::{Block, View};
 use crate::queue::Work;
 use crate::{gpu::Gpu, ours, pipeline::Pipeline};
 use ash::vk;
-use bytemuck::{Pod, Zeroable};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
-use zluda_hal::{Error, Fill, Place, Result, Rows, Transfer};
+use zluda_gpu::transfer::kernels::{BLOCK, COPY, FILL, Params, merge};
+use zluda_hal::{Error, Fill, Place, Result, Transfer};
 use zluda_ptx::with_compiler_stack;
 use zluda_spirv::shader::Layout;
 
-const COPY: &str = concat!(include_str!("prelude.ir"), include_str!("copy.ir"));
-const FILL: &str = concat!(include_str!("prelude.ir"), include_str!("fill.ir"));
-
-const BLOCK_THREADS: u32 = 128;
-const CHUNK: u64 = 16;
 const SMALL_COPY: u64 = 16 << 10;
-const GRID_WIDTH: u64 = 1 << 30;
-
-/// What the kernels are told.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Params {
-    to: u64,
-    to_pitch: u64,
-    from: u64,
-    from_pitch: u64,
-    row_bytes: u64,
-    rows: u64,
-    row_shift: u64,
-}
 
 pub struct Transfers {
     gpu: Arc<Gpu>,
@@ -72,15 +53,12 @@ impl Transfers {
             };
             return Ok((work, Params::default()));
         }
-        let (work, params) = dispatch(self.pipeline(&self.copy, COPY)?, target, to, rows);
-        Ok((
-            work,
-            Params {
-                from: source.address + from.offset,
-                from_pitch: from.pitch,
-                ..params
-            },
-        ))
+        let params = Params::copy(
+            (target.address + to.offset, to.pitch),
+            (source.address + from.offset, from.pitch),
+            rows,
+        );
+        Ok(dispatch(self.pipeline(&self.copy, COPY)?, params))
     }
 
     pub fn fill(&self, fill: Fill) -> Result<(Work, Params)> {
@@ -97,14 +75,8 @@ impl Transfers {
                 Params::default(),
             ));
         }
-        let (work, params) = dispatch(self.pipeline(&self.fill, FILL)?, target, to, rows);
-        Ok((
-            work,
-            Params {
-                from: pattern.into(),
-                ..params
-            },
-        ))
+        let params = Params::fill((target.address + to.offset, to.pitch), fill.pattern, rows);
+        Ok(dispatch(self.pipeline(&self.fill, FILL)?, params))
     }
 
     fn view(&self, place: Place) -> Result<View> {
@@ -114,7 +86,7 @@ impl Transfers {
     fn pipeline(&self, cell: &OnceCell<Arc<Pipeline>>, text: &str) -> Result<Arc<Pipeline>> {
         let layout = Layout {
             sliced: true,
-            ..Layout::plain([BLOCK_THREADS, 1, 1], 0)
+            ..Layout::plain(BLOCK, 0)
         };
         let compile = || {
             let function = text.parse().map_err(Error::Compile)?;
@@ -125,42 +97,11 @@ impl Transfers {
     }
 }
 
-/// Makes one row of rows that have no gaps.
-fn merge(rows: Rows, pitches: &[u64]) -> Rows {
-    if pitches.iter().all(|&pitch| pitch == rows.bytes) {
-        return Rows {
-            bytes: rows.bytes * rows.count,
-            count: 1,
-        };
-    }
-    rows
-}
-
-fn dispatch(pipeline: Arc<Pipeline>, target: View, to: Place, rows: Rows) -> (Work, Params) {
-    let start = target.address + to.offset;
-    let in_phase = rows.count == 1 || to.pitch.is_multiple_of(CHUNK);
-    let lead = if in_phase { start % CHUNK } else { CHUNK - 1 };
-    let row_threads = (lead + rows.bytes).div_ceil(CHUNK).next_power_of_two();
-    let blocks = (row_threads * rows.count).div_ceil(BLOCK_THREADS.into());
-    let grid = [
-        blocks.min(GRID_WIDTH) as u32,
-        blocks.div_ceil(GRID_WIDTH) as u32,
-        1,
-    ];
-    let params = Params {
-        to: start,
-        to_pitch: to.pitch,
-        row_bytes: rows.bytes,
-        rows: rows.count,
-        row_shift: row_threads.ilog2().into(),
-        ..Params::default()
+fn dispatch(pipeline: Arc<Pipeline>, params: Params) -> (Work, Params) {
+    let work = Work::Dispatch {
+        pipeline,
+        grid: params.grid(),
+        scratch: None,
     };
-    (
-        Work::Dispatch {
-            pipeline,
-            grid,
-            scratch: None,
-        },
-        params,
-    )
+    (work, params)
 }
