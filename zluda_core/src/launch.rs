@@ -39,6 +39,9 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
     params.clear();
     params.resize(kernel.function.memory.param as usize, 0);
     let result = pack(&mut params, function.describe().signature(), arguments).and_then(|()| {
+        if tracing::event_enabled!(tracing::Level::WARN) {
+            note_foreign_arguments(stream, function.describe().signature(), &params);
+        }
         for &(hidden, offset) in &kernel.hidden {
             let value = match hidden {
                 Hidden::Globals => function.module.segments.globals,
@@ -80,6 +83,16 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
         stream.context.wait(&*stream.timeline.queue, count)?;
     }
     Ok(())
+}
+
+#[cold]
+fn note_foreign_arguments(stream: &Stream, signature: &Signature, params: &[u8]) {
+    for (index, param) in signature.params.iter().enumerate() {
+        if let Ok(bytes) = params[param.offset as usize..][..param.size as usize].try_into() {
+            let address = u64::from_le_bytes(bytes);
+            crate::memory::note_foreign_argument(stream.context.device, index, address);
+        }
+    }
 }
 
 /// Returns the block size to use.

@@ -98,6 +98,16 @@ impl<V: Vendor> hal::Device for Device<V> {
         Ok(self.gpu.block(kind, self.gpu.vendor.allocate(kind, size)?))
     }
 
+    fn migrates_managed_memory(&self) -> bool {
+        self.gpu.vendor.migrating_allocator().is_some()
+    }
+
+    fn allocate_migrating(&self, size: u64) -> Result<Arc<dyn hal::Memory>> {
+        let allocate = self.gpu.vendor.migrating_allocator();
+        let allocation = allocate.expect("core asks first")(&self.gpu.vendor, size)?;
+        Ok(self.gpu.block(MemoryKind::Device, allocation))
+    }
+
     fn map_host_memory(&self, address: u64, size: u64) -> Result<Arc<dyn hal::Memory>> {
         let allocation = self.gpu.vendor.map_host_memory(address, size)?;
         Ok(self.gpu.block(MemoryKind::Host, allocation))

@@ -18,6 +18,7 @@ mod vendor;
 
 pub use device::usable;
 pub use health::Health;
+pub use program::own_kernel;
 pub use table::{Handle, Outcome, text};
 pub use vendor::{
     Allocation, Code, Dispatch, Marker, Request, Shape, Stream, Vendor, check_shared_memory,

@@ -3,8 +3,19 @@
 use crate::{Code, Request, Shape, Vendor, device::Gpu};
 use parking_lot::{Mutex, RwLock};
 use std::sync::{Arc, atomic::Ordering::Relaxed};
-use zluda_hal::Result;
+use zluda_hal::{Error, Result};
 use zluda_ptx::{Kernel, ir::Op, with_compiler_stack};
+
+/// One of the driver's own kernels, from the text of its IR.
+pub fn own_kernel(name: &str, text: &str) -> Result<Kernel> {
+    Ok(Kernel {
+        name: format!("the driver's {name} kernel"),
+        hidden: Vec::new(),
+        uses_stack: false,
+        declared_shared: 0,
+        function: with_compiler_stack(|| text.parse()).map_err(Error::Compile)?,
+    })
+}
 
 pub struct Program<V: Vendor> {
     gpu: Arc<Gpu<V>>,
@@ -65,6 +76,6 @@ impl<V: Vendor> Program<V> {
 impl<V: Vendor> zluda_hal::Program for Program<V> {
     fn resident_blocks(&self, threads: u32, dynamic_shared_size: u32) -> Result<u32> {
         let vendor = &self.gpu.vendor;
-        Ok(vendor.resident_blocks(&self.kernel, threads, dynamic_shared_size))
+        vendor.resident_blocks(&self.kernel, threads, dynamic_shared_size)
     }
 }

@@ -20,6 +20,11 @@ pub trait Vendor: Send + Sync + 'static {
 
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Allocation>;
 
+    /// How to make memory that migrates, if managed memory has to.
+    fn migrating_allocator(&self) -> Option<fn(&Self, u64) -> Result<Allocation>> {
+        None
+    }
+
     fn map_host_memory(&self, address: u64, size: u64) -> Result<Allocation>;
 
     fn can_reach(&self, peer: &Self) -> bool;
@@ -34,7 +39,12 @@ pub trait Vendor: Send + Sync + 'static {
     fn compile(&self, kernel: &Kernel, request: Request) -> Result<Self::Code>;
 
     /// As [`zluda_hal::Program::resident_blocks`].
-    fn resident_blocks(&self, kernel: &Kernel, threads: u32, dynamic_shared_size: u32) -> u32;
+    fn resident_blocks(
+        &self,
+        kernel: &Kernel,
+        threads: u32,
+        dynamic_shared_size: u32,
+    ) -> Result<u32>;
 }
 
 /// Memory at an address that the device can use.

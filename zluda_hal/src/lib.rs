@@ -64,6 +64,18 @@ pub trait Device: Any + Send + Sync {
     /// Blocks of different devices may have overlapping addresses only if the hardware insists.
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Arc<dyn Memory>>;
 
+    /// Kernels cannot use atomics on [`MemoryKind::Host`] memory, so managed memory has to come
+    /// from [`Device::allocate_migrating`].
+    fn migrates_managed_memory(&self) -> bool {
+        false
+    }
+
+    /// Makes a block of any size that moves to whichever of the host and this device uses it, so
+    /// only one may at a time. To queues it is device memory.
+    fn allocate_migrating(&self, _size: u64) -> Result<Arc<dyn Memory>> {
+        Err(Error::Unsupported("memory that migrates".into()))
+    }
+
     /// Lets this device's queues and kernels reach `size` bytes of the program's own memory until
     /// the result is dropped. They use the result's address, which need be neither aligned nor the
     /// host's. Core does not ask a `host_addressable` device.

@@ -144,11 +144,16 @@ impl Vendor for Device {
         Code::load(&self.gpu, object, options, self.shared_memory)
     }
 
-    fn resident_blocks(&self, kernel: &Kernel, threads: u32, dynamic_shared_size: u32) -> u32 {
+    fn resident_blocks(
+        &self,
+        kernel: &Kernel,
+        threads: u32,
+        dynamic_shared_size: u32,
+    ) -> Result<u32> {
         let added = self.shared_memory - self.info.max_shared_memory;
         let shared = kernel.function.memory.shared + dynamic_shared_size + added;
         let by_shared = self.shared_memory / shared.max(1).next_multiple_of(SHARED_GRANULE);
         let by_registers = LARGEST_BLOCK / threads.next_multiple_of(self.wave_size);
-        by_shared.min(by_registers).clamp(1, MOST_RESIDENT_BLOCKS)
+        Ok(by_shared.min(by_registers).clamp(1, MOST_RESIDENT_BLOCKS))
     }
 }

@@ -9,10 +9,6 @@ use zluda_spirv::kernel::{Features, SHARED_OVERHEAD};
 /// For devices that report no rate.
 const USUAL_CLOCK_MHZ: u32 = 2000;
 
-/// Intel's driver counts its builds in the low half of its version, and keeps lists in order from the
-/// end of this range. Earlier builds take the request and ignore it.
-const TOO_OLD: std::ops::Range<u32> = 0x0103_0001..0x0103_0000 + 29534;
-
 #[derive(Clone, Copy)]
 pub struct QueueGroup {
     pub ordinal: u32,
@@ -26,6 +22,7 @@ pub struct Adapter {
     pub core: ze_device_properties_t,
     pub compute: ze_device_compute_properties_t,
     module: ze_device_module_properties_t,
+    access: ze_device_memory_access_properties_t,
     pci: ze_pci_address_ext_t,
     /// The ordinal and size of the largest.
     pub memory: Option<(u32, u64)>,
@@ -54,6 +51,10 @@ impl Adapter {
         let mut core = blank!(ze_device_properties_t, DEVICE_PROPERTIES_1_2);
         let mut compute = blank!(ze_device_compute_properties_t, DEVICE_COMPUTE_PROPERTIES);
         let mut module = blank!(ze_device_module_properties_t, DEVICE_MODULE_PROPERTIES);
+        let mut access = blank!(
+            ze_device_memory_access_properties_t,
+            DEVICE_MEMORY_ACCESS_PROPERTIES
+        );
         let mut pci = blank!(ze_pci_ext_properties_t, PCI_EXT_PROPERTIES);
         let memory = blank!(ze_device_memory_properties_t, DEVICE_MEMORY_PROPERTIES);
         let cache = blank!(ze_device_cache_properties_t, DEVICE_CACHE_PROPERTIES);
@@ -70,6 +71,8 @@ impl Adapter {
             }
             ze.zeDeviceGetComputeProperties(raw, &mut compute).check()?;
             ze.zeDeviceGetModuleProperties(raw, &mut module).check()?;
+            ze.zeDeviceGetMemoryAccessProperties(raw, &mut access)
+                .check()?;
             // Without an address, the UUID alone keeps the order stable.
             _ = ze.zeDevicePciGetPropertiesExt(raw, &mut pci);
             (
@@ -91,6 +94,7 @@ impl Adapter {
             core,
             compute,
             module,
+            access,
             pci: pci.address,
             memory: sizes.min_by_key(|&(_, size)| std::cmp::Reverse(size)),
             cache_size: caches
@@ -111,6 +115,13 @@ impl Adapter {
         [self.pci.domain, self.pci.bus, self.pci.device]
     }
 
+    /// A GPU with page faults ends the process for an atomic that a page does not allow. Arc A does not
+    /// promise atomics on host memory either, but has no such check, and performs them.
+    pub fn refuses_atomics_on_the_host(&self) -> bool {
+        self.access.hostAllocCapabilities & ze_memory_access_cap_flag_t::ATOMIC.0 == 0
+            && self.core.flags & ze_device_property_flag_t::ONDEMANDPAGING.0 != 0
+    }
+
     pub fn subgroup_sizes(&self) -> impl Iterator<Item = u32> {
         let count = self.compute.numSubGroupSizes as usize;
         self.compute.subGroupSizes.into_iter().take(count)
@@ -119,11 +130,7 @@ impl Adapter {
     /// What keeps the device from running CUDA's kernels, beyond memory and a queue.
     pub fn shortcoming(&self) -> Option<&'static str> {
         const SPIRV_1_3: u32 = 0x1_0003;
-        if TOO_OLD.contains(&self.driver.version) {
-            Some(
-                "its driver is too old to keep commands in order; install one of mid 2024 or later",
-            )
-        } else if self.module.spirvVersionSupported < SPIRV_1_3 {
+        if self.module.spirvVersionSupported < SPIRV_1_3 {
             Some("its driver is too old to take SPIR-V 1.3; install a recent one")
         } else if !self.subgroup_sizes().any(|size| size == 32) {
             Some("it has no sub-groups of 32 lanes; try ZLUDA_BACKEND=vulkan")

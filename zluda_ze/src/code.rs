@@ -158,12 +158,17 @@ impl Kernel {
         Ok(())
     }
 
-    /// The driver would take too large a grid, and the GPU would hang.
-    fn check_residency(&self, grid: [u32; 3]) -> Result<()> {
+    /// With the settings that it holds.
+    fn resident_groups(&self) -> Result<u32> {
         let (ze, kernel, mut most) = (self.gpu.driver.ze, self.handle.get(), 0);
         // SAFETY: the pointer is to a place for the answer.
         let answer = unsafe { ze.zeKernelSuggestMaxCooperativeGroupCount(kernel, &mut most) };
-        self.gpu.call(|_| answer)?;
+        self.gpu.call(|_| answer).map(|()| most)
+    }
+
+    /// The driver would take too large a grid, and the GPU would hang.
+    fn check_residency(&self, grid: [u32; 3]) -> Result<()> {
+        let most = self.resident_groups()?;
         if grid.map(u64::from).iter().product::<u64>() > most.into() {
             return Err(Error::OutOfResources(format!(
                 "the driver can run only {most} blocks of this cooperative kernel at once"
@@ -193,6 +198,10 @@ impl Code {
             kernel: Mutex::new(Kernel::new(&module, &interface)?),
             module,
         })
+    }
+
+    pub fn resident_groups(&self) -> Result<u32> {
+        self.kernel.lock().resident_groups()
     }
 
     /// The caller has the list to itself.

@@ -4,12 +4,13 @@ use crate::adapter::{Adapter, QueueGroup};
 use crate::events::{Event, Events, Timer};
 use crate::memory::{self, Block, Residency};
 use crate::{code::Code, driver::Driver, errors::Checked, list::List, sys::*};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use zluda_gpu::{Allocation, Handle, Health, Outcome, Request, Vendor};
 use zluda_hal::{DeviceInfo, Error, MemoryKind, Result};
-use zluda_ptx::Kernel;
+use zluda_ptx::{Kernel, with_compiler_stack};
 use zluda_spirv::kernel::{Features, SHARED_OVERHEAD};
 
 /// A core has at least this many barriers.
@@ -19,7 +20,7 @@ const MOST_RESIDENT_BLOCKS: u32 = 16;
 pub struct Gpu {
     pub driver: &'static Driver,
     pub device: Handle<ze_device_handle_t>,
-    health: Health,
+    pub health: Health,
     pub memory_ordinal: u32,
     pub largest_plain_allocation: u64,
     pub largest_grid: [u32; 3],
@@ -49,8 +50,10 @@ pub struct Device {
     events: Arc<Mutex<Events>>,
     queue_group: QueueGroup,
     lists_made: AtomicU32,
-    /// How many of a kernel's threads a core holds, whatever the driver's compiler decides.
-    threads_per_core: u32,
+    migrates_managed_memory: bool,
+    fewest_lanes: u32,
+    /// How many hardware threads of each core a cooperative launch may have.
+    cooperative_threads: OnceCell<u32>,
 }
 
 impl Device {
@@ -85,17 +88,30 @@ impl Device {
             },
             residency: Mutex::default(),
         };
-        // A kernel that needs many registers gets half of the hardware threads, with the fewest lanes.
-        let lanes = adapter.subgroup_sizes().min().unwrap_or(1);
         Ok(Self {
             gpu: Arc::new(gpu),
             features: adapter.features(info.clock_khz),
             events: Arc::default(),
             queue_group,
             lists_made: 0.into(),
-            threads_per_core: core.numEUsPerSubslice * core.numThreadsPerEU / 2 * lanes,
+            migrates_managed_memory: adapter.refuses_atomics_on_the_host(),
+            fewest_lanes: adapter.subgroup_sizes().min().unwrap_or(1),
+            cooperative_threads: OnceCell::new(),
             info,
         })
+    }
+
+    fn build(&self, kernel: &Kernel, block: [u32; 3]) -> Result<Code> {
+        let compiled = zluda_spirv::kernel::compile(kernel, &self.features, block);
+        let compiled = compiled.map_err(|error| Error::Unsupported(error.to_string()))?;
+        Code::build(&self.gpu, &kernel.name, compiled, block)
+    }
+
+    /// The driver may keep some for its other queues, and tells only when asked about a kernel.
+    fn count_cooperative_threads(&self) -> Result<u32> {
+        let empty = zluda_gpu::own_kernel("empty", "memory param=0 local=0 shared=0")?;
+        let one_thread = with_compiler_stack(|| self.build(&empty, [1; 3]))?;
+        Ok(one_thread.resident_groups()? / self.info.multiprocessors)
     }
 }
 
@@ -118,6 +134,11 @@ impl Vendor for Device {
 
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Allocation> {
         Block::new(&self.gpu, kind, size).map(Allocation::from)
+    }
+
+    fn migrating_allocator(&self) -> Option<fn(&Self, u64) -> Result<Allocation>> {
+        let allocate = |this: &Self, size| Block::migrating(&this.gpu, size).map(Allocation::from);
+        self.migrates_managed_memory.then_some(allocate)
     }
 
     fn map_host_memory(&self, address: u64, size: u64) -> Result<Allocation> {
@@ -145,17 +166,23 @@ impl Vendor for Device {
     }
 
     fn compile(&self, kernel: &Kernel, request: Request) -> Result<Code> {
-        let block = request.shape.block;
-        let compiled = zluda_spirv::kernel::compile(kernel, &self.features, block);
-        let compiled = compiled.map_err(|error| Error::Unsupported(error.to_string()))?;
-        Code::build(&self.gpu, &kernel.name, compiled, block)
+        self.build(kernel, request.shape.block)
     }
 
-    fn resident_blocks(&self, kernel: &Kernel, threads: u32, dynamic_shared_size: u32) -> u32 {
+    fn resident_blocks(
+        &self,
+        kernel: &Kernel,
+        threads: u32,
+        dynamic_shared_size: u32,
+    ) -> Result<u32> {
         // The hardware hands out shared memory in powers of two.
         let shared = kernel.function.memory.shared + dynamic_shared_size + SHARED_OVERHEAD;
         let by_shared = self.gpu.shared_memory / shared.next_power_of_two();
-        let by_threads = self.threads_per_core / threads.next_multiple_of(32);
-        by_shared.min(by_threads).clamp(1, MOST_RESIDENT_BLOCKS)
+        // A kernel that needs many registers gets half of the hardware threads, with the fewest lanes.
+        let hardware = self
+            .cooperative_threads
+            .get_or_try_init(|| self.count_cooperative_threads())?;
+        let by_threads = hardware / 2 / threads.div_ceil(self.fewest_lanes);
+        Ok(by_shared.min(by_threads).clamp(1, MOST_RESIDENT_BLOCKS))
     }
 }

@@ -8,11 +8,15 @@ use std::sync::LazyLock;
 use zluda_gpu::{Handle, Outcome, exit, text};
 use zluda_hal::{Result, Unavailable};
 
+/// Intel's driver counts its builds in the low half of its version. Those from before mid 2024 ignore a
+/// request to keep a list in order, or cannot be trusted with it.
+const WITHOUT_ORDER: std::ops::Range<u32> = 0x0103_0000..0x0103_0000 + 29534;
+
 pub struct Driver {
     pub ze: &'static Functions,
     pub context: Handle<ze_context_handle_t>,
     pub devices: Vec<Handle<ze_device_handle_t>>,
-    pub version: u32,
+    pub keeps_lists_in_order: bool,
     pub maps_host_memory: bool,
     pub shared_pages: SharedPages,
 }
@@ -93,7 +97,7 @@ impl Driver {
                 ze,
                 context: Handle::made(|new| ze.zeContextCreate(driver, &description, new).check())?,
                 devices: devices.into_iter().map(Handle::new).collect(),
-                version: properties.driverVersion,
+                keeps_lists_in_order: !WITHOUT_ORDER.contains(&properties.driverVersion),
                 maps_host_memory: names.any(|name| name == "ZE_extension_external_memmap_sysmem"),
                 shared_pages: SharedPages::default(),
             })

@@ -29,7 +29,7 @@ impl List {
             stype: ze_structure_type_t::COMMAND_QUEUE_DESC,
             ordinal: group,
             index,
-            flags: ze_command_queue_flag_t::IN_ORDER.0,
+            flags: ze_command_queue_flag_t::IN_ORDER.0 * u32::from(gpu.driver.keeps_lists_in_order),
             mode: ze_command_queue_mode_t::ASYNCHRONOUS,
             ..Default::default()
         };
@@ -45,6 +45,20 @@ impl List {
             param_buffer: None,
             values: Vec::new(),
         })
+    }
+
+    /// Follows each command that does work.
+    fn keep_order(&self) {
+        if !self.gpu.driver.keeps_lists_in_order {
+            // SAFETY: the caller has the list to itself.
+            let barrier = |ze: &Functions| unsafe {
+                ze.zeCommandListAppendBarrier(self.handle.get(), null_mut(), 0, null_mut())
+            };
+            // The command cannot be taken back.
+            if let Err(error) = self.gpu.call(barrier) {
+                self.gpu.health.lose(error);
+            }
+        }
     }
 
     fn upload(&mut self, params: &[u8]) -> Result<u64> {
@@ -82,7 +96,9 @@ impl Stream for List {
         self.values.extend(&params[..size.min(params.len())]);
         self.values.resize(size, 0);
         // SAFETY: `&mut self` guards the list.
-        unsafe { code.append_launch(self.handle.get(), shape, &self.values, settings) }
+        unsafe { code.append_launch(self.handle.get(), shape, &self.values, settings) }?;
+        self.keep_order();
+        Ok(())
     }
 
     fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<()> {
@@ -98,7 +114,9 @@ impl Stream for List {
                 0,
                 null_mut(),
             )
-        })
+        })?;
+        self.keep_order();
+        Ok(())
     }
 
     fn fill(&mut self, to: u64, pattern: &[u8], bytes: u64) -> Result<()> {
@@ -116,7 +134,9 @@ impl Stream for List {
                 0,
                 null_mut(),
             )
-        })
+        })?;
+        self.keep_order();
+        Ok(())
     }
 
     fn record(&mut self, event: &Event) -> Result<()> {

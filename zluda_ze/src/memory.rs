@@ -24,21 +24,59 @@ pub struct Residency {
     guests: Vec<Handle<ze_device_handle_t>>,
 }
 
-impl Block {
-    pub fn new(gpu: &Arc<Gpu>, kind: MemoryKind, size: u64) -> Result<Self> {
-        let relaxed = ze_relaxed_allocation_limits_exp_desc_t {
+/// The extension that a size needs, if any.
+fn limits(gpu: &Gpu, size: u64) -> *const c_void {
+    const RELAXED: &ze_relaxed_allocation_limits_exp_desc_t =
+        &ze_relaxed_allocation_limits_exp_desc_t {
             stype: ze_structure_type_t::RELAXED_ALLOCATION_LIMITS_EXP_DESC,
             pNext: null(),
             flags: ze_relaxed_allocation_limits_exp_flag_t::MAX_SIZE.0,
         };
-        let extension = match size > gpu.largest_plain_allocation {
-            true => from_ref(&relaxed).cast(),
-            false => null(),
-        };
+    match size > gpu.largest_plain_allocation {
+        true => from_ref(RELAXED).cast(),
+        false => null(),
+    }
+}
+
+fn host_description(extension: *const c_void) -> ze_host_mem_alloc_desc_t {
+    ze_host_mem_alloc_desc_t {
+        stype: ze_structure_type_t::HOST_MEM_ALLOC_DESC,
+        pNext: extension,
+        flags: 0,
+    }
+}
+
+fn device_description(gpu: &Gpu, extension: *const c_void) -> ze_device_mem_alloc_desc_t {
+    ze_device_mem_alloc_desc_t {
+        stype: ze_structure_type_t::DEVICE_MEM_ALLOC_DESC,
+        pNext: extension,
+        flags: 0,
+        ordinal: gpu.memory_ordinal,
+    }
+}
+
+impl Block {
+    pub fn new(gpu: &Arc<Gpu>, kind: MemoryKind, size: u64) -> Result<Self> {
+        let extension = limits(gpu, size);
         match kind {
             MemoryKind::Host => Self::on_the_host(gpu, size, MEMORY_ALIGNMENT, extension),
             MemoryKind::Device => Self::on_the_device(gpu, size as usize, extension),
         }
+    }
+
+    pub fn migrating(gpu: &Arc<Gpu>, size: u64) -> Result<Self> {
+        let on_device = device_description(gpu, limits(gpu, size));
+        let on_host = host_description(null());
+        let (context, device) = (gpu.context(), gpu.device.get());
+        let (size, alignment) = (size as usize, MEMORY_ALIGNMENT as usize);
+        // SAFETY: the descriptions and their extension are whole.
+        let pointer = Handle::made(|new| unsafe {
+            gpu.call(|ze| {
+                ze.zeMemAllocShared(context, &on_device, &on_host, size, alignment, device, new)
+            })
+        })?;
+        let (gpu, address) = (gpu.clone(), pointer.get() as u64);
+        Ok(Self { gpu, address })
     }
 
     fn on_the_host(
@@ -47,11 +85,7 @@ impl Block {
         alignment: u64,
         extension: *const c_void,
     ) -> Result<Self> {
-        let description = ze_host_mem_alloc_desc_t {
-            stype: ze_structure_type_t::HOST_MEM_ALLOC_DESC,
-            pNext: extension,
-            flags: 0,
-        };
+        let description = host_description(extension);
         let (size, alignment) = (size as usize, alignment as usize);
         // SAFETY: the description and its extension are whole.
         let pointer = Handle::made(|new| unsafe {
@@ -62,12 +96,7 @@ impl Block {
     }
 
     fn on_the_device(gpu: &Arc<Gpu>, size: usize, extension: *const c_void) -> Result<Self> {
-        let description = ze_device_mem_alloc_desc_t {
-            stype: ze_structure_type_t::DEVICE_MEM_ALLOC_DESC,
-            pNext: extension,
-            flags: 0,
-            ordinal: gpu.memory_ordinal,
-        };
+        let description = device_description(gpu, extension);
         let (context, device, alignment) =
             (gpu.context(), gpu.device.get(), MEMORY_ALIGNMENT as usize);
         // SAFETY: the description and its extension are whole.

@@ -44,6 +44,11 @@ const DG2: Family = Family {
     timestamp_bits: 36,
     ..BMG
 };
+const PVC: Family = Family {
+    name: "pvc",
+    timestamp_bits: 36,
+    ..BMG
+};
 const ADL: Family = Family {
     name: "adl",
     integrated: true,
@@ -91,10 +96,10 @@ static DRIVERS: LazyLock<Vec<usize>> = LazyLock::new(|| {
     let mut numbers = 1..;
     let driver = |(driver, names): (usize, &str)| {
         let device = |name: &str| {
-            let mut families = [BMG, DG2, ADL, NPU].into_iter();
+            let mut families = [BMG, DG2, PVC, ADL, NPU].into_iter();
             let family = families.find(|family| family.name.eq_ignore_ascii_case(name.trim()));
             handles::add(Device {
-                family: family.expect("ZE_TEST_DEVICES names only bmg, dg2, adl and npu"),
+                family: family.expect("ZE_TEST_DEVICES names only bmg, dg2, pvc, adl and npu"),
                 driver,
                 number: numbers.next().unwrap_or(0),
                 allocated: AtomicU64::new(0),
@@ -204,9 +209,14 @@ pub fn zeDriverGetApiVersion(_: Arc<Driver>, version: &mut ze_api_version_t) -> 
     Ok(())
 }
 
+/// Poses as a driver of 2023, which has no in-order lists.
+pub fn is_old() -> bool {
+    env::var_os("ZE_TEST_OLD").is_some()
+}
+
 pub fn zeDriverGetProperties(_: Arc<Driver>, properties: &mut ze_driver_properties_t) -> Outcome {
     properties.uuid.id = *b"ze driver (test)";
-    properties.driverVersion = 1;
+    properties.driverVersion = 0x0103_0000 + if is_old() { 27642 } else { 39122 };
     Ok(())
 }
 
@@ -243,7 +253,8 @@ pub fn zeDeviceGetProperties(device: Arc<Device>, out: &mut ze_device_properties
     *out = ze_device_properties_t {
         type_: family.kind,
         vendorId: 0x8086,
-        flags: ze_device_property_flag_t::INTEGRATED.0 * u32::from(family.integrated),
+        flags: (ze_device_property_flag_t::INTEGRATED.0 * u32::from(family.integrated))
+            | (ze_device_property_flag_t::ONDEMANDPAGING.0 * u32::from(family.name == PVC.name)),
         coreClockRate: *CLOCK_MHZ,
         maxMemAllocSize: family.max_allocation,
         // Cores so small that each holds one group, since that is all that can run at once.
@@ -340,7 +351,8 @@ pub fn zeDeviceGetMemoryAccessProperties(
         ze_memory_access_cap_flag_t::RW.0,
         ze_memory_access_cap_flag_t::ATOMIC.0,
     ];
-    out.hostAllocCapabilities = plain | (atomic * u32::from(device.family.name != DG2.name));
+    out.hostAllocCapabilities =
+        plain | (atomic * u32::from(![DG2.name, PVC.name].contains(&device.family.name)));
     out.deviceAllocCapabilities = plain | atomic;
     typed(out.stype, Stype::DEVICE_MEMORY_ACCESS_PROPERTIES)
 }

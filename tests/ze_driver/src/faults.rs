@@ -1,6 +1,6 @@
-//! Turns a kernel's wild access into a lost device, and lets the process end with kernels running.
+//! Turns a kernel's wild access into a lost device.
 
-use crate::{devices::Device, progress};
+use crate::{devices::Device, exit, progress};
 use libc::{c_int, c_void, siginfo_t};
 use parking_lot::Mutex;
 use std::sync::{Arc, Once, OnceLock, atomic::Ordering};
@@ -14,7 +14,9 @@ pub fn guard(device: &Arc<Device>, run_kernel: impl FnOnce()) {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(install);
     RUNNING.lock().push(device.clone());
+    exit::watch();
     run_kernel();
+    exit::watch();
     let mut running = RUNNING.lock();
     if let Some(index) = running.iter().position(|each| Arc::ptr_eq(each, device)) {
         running.swap_remove(index);

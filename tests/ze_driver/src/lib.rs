@@ -8,6 +8,7 @@
 mod boundary;
 mod devices;
 mod events;
+mod exit;
 mod faults;
 mod handles;
 mod kernels;

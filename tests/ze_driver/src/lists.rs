@@ -3,6 +3,7 @@
 use crate::boundary::{Array, Outcome, require};
 use crate::devices::{COMPUTE_GROUP, Context, Device, same_context};
 use crate::events::Event;
+use crate::exit;
 use crate::handles::{self, Object, exclusive};
 use crate::{opencl, progress};
 use parking_lot::Mutex;
@@ -73,6 +74,7 @@ impl List {
             require(earlier.is_none(), "the event has not been reset")?;
         }
         self.appended.fetch_add(1, Ordering::Relaxed);
+        exit::PENDING.fetch_add(1, Ordering::Relaxed);
         sender.send(command).expect("the list's thread is running");
         Ok(())
     }
@@ -95,6 +97,7 @@ fn serve(commands: mpsc::Receiver<Command>, finished: &AtomicU64) {
             _ = progress::wait(u64::MAX, || event.state.lock().signalled.then_some(Ok(())));
         }
         work(&queue);
+        exit::PENDING.fetch_sub(1, Ordering::Relaxed);
         progress::change(|| {
             for event in waits {
                 event.state.lock().waiters -= 1;
@@ -119,7 +122,7 @@ pub fn zeCommandListCreateImmediate(
         "that is not the compute queue",
     )?;
     require(
-        desc.flags & ze_command_queue_flag_t::IN_ORDER.0 != 0
+        (desc.flags & ze_command_queue_flag_t::IN_ORDER.0 == 0) == crate::devices::is_old()
             && desc.mode == ze_command_queue_mode_t::ASYNCHRONOUS,
         "the list is not both in order and asynchronous",
     )?;

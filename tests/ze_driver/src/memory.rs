@@ -127,6 +127,19 @@ pub fn zeMemAllocDevice(
     Ok(())
 }
 
+/// The host can touch all memory here, so there is nothing to migrate.
+pub fn zeMemAllocShared(
+    context: Arc<Context>,
+    desc: &ze_device_mem_alloc_desc_t,
+    _: &ze_host_mem_alloc_desc_t,
+    size: usize,
+    alignment: usize,
+    handle: ze_device_handle_t,
+    out: &mut *mut c_void,
+) -> Outcome {
+    zeMemAllocDevice(context, desc, size, alignment, handle, out)
+}
+
 pub fn zeMemAllocHost(
     context: Arc<Context>,
     desc: &ze_host_mem_alloc_desc_t,

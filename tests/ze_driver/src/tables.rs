@@ -63,6 +63,7 @@ tables! {
     zeGetMemProcAddrTable(ze_mem_dditable_t) {
         pfnAllocDevice: zeMemAllocDevice,
         pfnAllocHost: zeMemAllocHost,
+        pfnAllocShared: zeMemAllocShared,
         pfnFree: zeMemFree,
         pfnGetAllocProperties: zeMemGetAllocProperties,
     }

@@ -20,7 +20,7 @@ impl Messages {
         if self.address.load(Acquire) == 0 {
             let mut buffer = self.buffer.lock();
             if buffer.is_none() {
-                let lease = buffer.insert(device.host_heap.lease(BUFFER_SIZE as u64)?);
+                let lease = buffer.insert(device.lease_for_both(BUFFER_SIZE as u64)?);
                 // SAFETY: the lease is host memory of this size that nothing else uses yet.
                 unsafe { (lease.address as *mut u8).write_bytes(0, BUFFER_SIZE) };
                 self.address.store(lease.address, Release);

@@ -78,9 +78,9 @@ impl Device {
             | A::HOST_REGISTER_SUPPORTED
             | A::READ_ONLY_HOST_REGISTER_SUPPORTED
             | A::MANAGED_MEMORY
-            | A::CONCURRENT_MANAGED_ACCESS
             | A::MEM_SYNC_DOMAIN_COUNT
             | A::LOCALITY_DOMAIN_COUNT => 1,
+            A::CONCURRENT_MANAGED_ACCESS => (!self.backend.migrates_managed_memory()).into(),
             A::COOPERATIVE_LAUNCH => info.cooperative_launch.into(),
             A::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => info.host_addressable.into(),
 

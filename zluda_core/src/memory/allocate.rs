@@ -171,6 +171,22 @@ pub(crate) fn free_all(context: &Context) {
     }
 }
 
+impl Device {
+    /// Memory that the host can address, and on which kernels can use atomics.
+    pub(crate) fn lease_for_both(&'static self, size: u64) -> Result<Lease> {
+        if !self.backend.migrates_managed_memory() {
+            return self.host_heap.lease(size);
+        }
+        // A block migrates whole, so it is not shared.
+        let memory = self
+            .backend
+            .allocate_migrating(size)
+            .map_err(from_backend)?;
+        let address = memory.address();
+        Ok(Lease::of_mapping(memory, address, size))
+    }
+}
+
 impl Allocation {
     fn leased(
         device: &'static Device,
@@ -178,12 +194,11 @@ impl Allocation {
         kind: Kind,
         size: u64,
     ) -> Result<Self> {
-        let on_device =
-            kind == Kind::Device || kind == Kind::Managed && device.info.host_addressable;
-        let lease = Arc::new(if on_device {
-            device.lease_memory(size)
-        } else {
-            device.host_heap.lease(size)
+        let lease = Arc::new(match kind {
+            Kind::Device => device.lease_memory(size),
+            Kind::Managed if device.info.host_addressable => device.lease_memory(size),
+            Kind::Managed => device.lease_for_both(size),
+            _ => device.host_heap.lease(size),
         }?);
         Ok(Self::new(
             device,

@@ -217,7 +217,7 @@ impl Copy<'_> {
         const DOWNLOADS_IN_FLIGHT: usize = 4;
         let stream = self.stream;
         for slice in 0..self.extent.slices {
-            for (row, byte, rows) in staging::chunks(self.extent.slice()) {
+            for (row, byte, rows) in self.extent.slice().chunks(staging::CHUNK_SIZE) {
                 let (to, from) = (
                     self.to.cursor(slice, row, byte),
                     self.from.cursor(slice, row, byte),

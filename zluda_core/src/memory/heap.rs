@@ -71,7 +71,7 @@ pub(crate) struct Lease {
 }
 
 impl Lease {
-    /// Stands for registered memory that a backend has mapped, by the addresses that the host uses.
+    /// Stands for memory outside the heaps, such as registered memory, by the addresses that the host uses.
     pub(super) fn of_mapping(memory: Arc<dyn Memory>, address: u64, size: u64) -> Self {
         let block = Arc::new(Block {
             memory,

@@ -194,8 +194,11 @@ impl Region {
     }
 
     pub fn is_host_addressable(&self) -> bool {
-        let hidden =
-            |found: &Allocation| found.kind == Kind::Device && !found.device.info.host_addressable;
+        let hidden = |found: &Allocation| match found.kind {
+            Kind::Device => !found.device.info.host_addressable,
+            Kind::Managed => found.device.backend.migrates_managed_memory(),
+            _ => false,
+        };
         !self.allocation.as_deref().is_some_and(hidden)
     }
 

@@ -3,7 +3,7 @@
 use super::Lease;
 use crate::{Result, stream::Stream};
 use std::collections::VecDeque;
-use zluda_hal::{Queue, Rows};
+use zluda_hal::Queue;
 
 /// Small enough to stay in the cache between the host's copy and the device's.
 pub(super) const CHUNK_SIZE: u64 = 1 << 20;
@@ -49,26 +49,4 @@ pub(super) fn keep(stream: &Stream, buffer: Lease) {
     staged
         .buffers
         .push_back((stream.timeline.queue.submitted(), buffer));
-}
-
-/// Cuts rows into chunks, and gives each one's first row, first byte and size.
-pub(super) fn chunks(whole: Rows) -> impl Iterator<Item = (u64, u64, Rows)> {
-    let rows_per_chunk = (CHUNK_SIZE / whole.bytes).max(1);
-    (0..whole.count)
-        .step_by(rows_per_chunk as usize)
-        .flat_map(move |row| {
-            (0..whole.bytes)
-                .step_by(CHUNK_SIZE as usize)
-                .map(move |byte| {
-                    let bytes = CHUNK_SIZE.min(whole.bytes - byte);
-                    (
-                        row,
-                        byte,
-                        Rows {
-                            bytes,
-                            count: rows_per_chunk.min(whole.count - row),
-                        },
-                    )
-                })
-        })
 }

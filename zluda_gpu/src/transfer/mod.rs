@@ -11,12 +11,11 @@ pub(crate) use bounce::Bounce;
 
 use crate::memory::{Block, Home};
 use crate::queue::{Queue, Step, Work};
-use crate::{Shape, Vendor, device::Gpu, program::Program};
+use crate::{Shape, Vendor, device::Gpu, own_kernel, program::Program};
 use kernels::{Params, merge};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
-use zluda_hal::{Error, Fill, MemoryKind, Place, Result, Rows, Transfer, ours};
-use zluda_ptx::{Kernel, with_compiler_stack};
+use zluda_hal::{Fill, MemoryKind, Place, Result, Rows, Transfer, ours};
 
 pub(crate) struct Transfers<V: Vendor> {
     gpu: Arc<Gpu<V>>,
@@ -119,16 +118,7 @@ impl<V: Vendor> Transfers<V> {
         name: &str,
         text: &str,
     ) -> Result<&'a Program<V>> {
-        cell.get_or_try_init(|| {
-            let kernel = Kernel {
-                name: format!("the driver's {name} kernel"),
-                hidden: Vec::new(),
-                uses_stack: false,
-                declared_shared: 0,
-                function: with_compiler_stack(|| text.parse()).map_err(Error::Compile)?,
-            };
-            Ok(Program::new(&self.gpu, Arc::new(kernel)))
-        })
+        cell.get_or_try_init(|| Ok(Program::new(&self.gpu, Arc::new(own_kernel(name, text)?))))
     }
 }
 

@@ -40,6 +40,7 @@ macro_rules! functions {
             zeEventHostSynchronize(hEvent: ze_event_handle_t, timeout: u64) -> ze_result_t;
             zeEventQueryStatus(hEvent: ze_event_handle_t) -> ze_result_t;
             zeEventHostReset(hEvent: ze_event_handle_t) -> ze_result_t;
+            zeMemAllocShared(hContext: ze_context_handle_t, device_desc: *const ze_device_mem_alloc_desc_t, host_desc: *const ze_host_mem_alloc_desc_t, size: usize, alignment: usize, hDevice: ze_device_handle_t, pptr: *mut *mut c_void) -> ze_result_t;
             zeMemAllocDevice(hContext: ze_context_handle_t, device_desc: *const ze_device_mem_alloc_desc_t, size: usize, alignment: usize, hDevice: ze_device_handle_t, pptr: *mut *mut c_void) -> ze_result_t;
             zeMemAllocHost(hContext: ze_context_handle_t, host_desc: *const ze_host_mem_alloc_desc_t, size: usize, alignment: usize, pptr: *mut *mut c_void) -> ze_result_t;
             zeMemFree(hContext: ze_context_handle_t, ptr: *mut c_void) -> ze_result_t;

@@ -1503,6 +1503,17 @@ pub struct _ze_image_dditable_t {
     pub pfnViewCreateExt: Option<unsafe extern "C" fn()>,
 }
 pub type ze_image_dditable_t = _ze_image_dditable_t;
+pub type ze_pfnMemAllocShared_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: *const ze_device_mem_alloc_desc_t,
+        arg3: *const ze_host_mem_alloc_desc_t,
+        arg4: usize,
+        arg5: usize,
+        arg6: ze_device_handle_t,
+        arg7: *mut *mut c_void,
+    ) -> ze_result_t,
+>;
 pub type ze_pfnMemAllocDevice_t = Option<
     unsafe extern "C" fn(
         arg1: ze_context_handle_t,
@@ -1535,7 +1546,7 @@ pub type ze_pfnMemGetAllocProperties_t = Option<
 #[repr(C)]
 #[derive(Default, Copy, Clone)]
 pub struct _ze_mem_dditable_t {
-    pub pfnAllocShared: Option<unsafe extern "C" fn()>,
+    pub pfnAllocShared: ze_pfnMemAllocShared_t,
     pub pfnAllocDevice: ze_pfnMemAllocDevice_t,
     pub pfnAllocHost: ze_pfnMemAllocHost_t,
     pub pfnFree: ze_pfnMemFree_t,
