@@ -126,7 +126,16 @@ fn a_warm_launch_allocates_nothing() {
             for launch in forms {
                 allocations_in_a_round(stream, launch);
                 assert_eq!(allocations_in_a_round(stream, launch), 0);
-                rounds += 2;
+                // These go straight to the device, where the backend allows that.
+                let unheld = || {
+                    let round = || (0..LAUNCHES_PER_ROUND).for_each(|_| ok(launch(stream)));
+                    let count = allocation_counter::measure(round).count_total;
+                    ok(cuCtxSynchronize());
+                    count
+                };
+                unheld();
+                assert_eq!(unheld(), 0);
+                rounds += 4;
             }
         }
         let total = made(|total| cuLibraryGetGlobal(total, null_mut(), library, c"total".as_ptr()));

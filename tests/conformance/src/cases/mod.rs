@@ -29,6 +29,7 @@ mod streams;
 mod texture_references;
 mod textures;
 mod two_devices;
+mod vendors;
 
 use crate::harness::{Case, api::*, cases, checks::*, fixtures::*, gate::*};
 
@@ -63,6 +64,10 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         faults::CASES,
         bad_input::CASES,
         two_devices::CASES,
+        vendors::queues::CASES,
+        vendors::memory::CASES,
+        vendors::hip::CASES,
+        vendors::level_zero::CASES,
     ]
     .into_iter()
     .flatten()

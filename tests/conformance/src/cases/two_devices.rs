@@ -59,11 +59,15 @@ cases!(
     #[two_devices]
     #[unstarted]
     fn a_device_can_be_chosen_by_uuid() {
-        let chosen = in_child(|| {
-            ok(cuInit(0));
-            uuid(1)
+        let [other, chosen] = [0, 1].map(|ordinal| {
+            in_child(|| {
+                ok(cuInit(0));
+                uuid(ordinal)
+            })
         });
-        let prefix: String = chosen[..4]
+        // AMD's and Intel's UUIDs start alike for like GPUs.
+        let differing = (0..16).find(|&index| chosen[index] != other[index]);
+        let prefix: String = chosen[..=differing.unwrap().max(3)]
             .iter()
             .map(|byte| format!("{byte:02x}"))
             .collect();
@@ -161,7 +165,7 @@ cases!(
         }
     }
 
-    #[two_devices]
+    #[peers]
     fn kernels_reach_a_peers_memory() {
         let (peer, log) = (on_second(current), Log::at(second_device_of(SIZE)));
         assert_eq!(get::<i32>(|can| cuDeviceCanAccessPeer(can, 0, 1)), 1);

@@ -4,6 +4,7 @@ use super::{
     Case, Need,
     worker::{DESCRIBE, Worker},
 };
+use crate::known_failures::HANG_ON_THE_ZE_RIG;
 use std::{env, fmt, sync::Mutex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,17 +57,21 @@ impl Subject {
         })
     }
 
+    fn is_a_vendors_rig(&self) -> bool {
+        match self.driver {
+            Driver::Hip => env::var_os("KFD_GPUS").is_some(),
+            Driver::Ze => env::var_os("ZE_TEST_DRIVER").is_some(),
+            _ => false,
+        }
+    }
+
     /// Whether a case is about this kind of library at all.
     pub fn is_concerned_by(&self, case: &Case) -> bool {
-        let (backend, rigs_variable) = match self.driver {
-            Driver::Hip => ("hip", "KFD_GPUS"),
-            Driver::Ze => ("ze", "ZE_TEST_DRIVER"),
-            _ => ("another", ""),
-        };
+        let backend = format!("{:?}", self.driver).to_lowercase();
         let names_it = |names: &str| names.split(' ').any(|name| name == backend);
         case.needs.iter().all(|need| match need {
             Need::backend(names) => names_it(names),
-            Need::rig(names) => names_it(names) && env::var_os(rigs_variable).is_some(),
+            Need::rig(names) => names_it(names) && self.is_a_vendors_rig(),
             _ => true,
         })
     }
@@ -80,6 +85,10 @@ impl Subject {
             }
             Driver::Nvidia if case.has(Need::peers) && !self.has_peers => {
                 Some("needs two GPUs that are peers")
+            }
+            Driver::Ze if self.is_a_vendors_rig() => {
+                let mut hanging = HANG_ON_THE_ZE_RIG.into_iter();
+                hanging.find_map(|(name, reason)| (name == case.name()).then_some(reason))
             }
             _ => None,
         }
