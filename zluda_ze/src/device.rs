@@ -3,7 +3,7 @@
 use crate::adapter::{Adapter, QueueGroup};
 use crate::events::{Event, Events, Timer};
 use crate::memory::{self, Block, Residency};
-use crate::{code::Code, driver::Driver, errors::Checked, list::List, sys::*};
+use crate::{code::Code, cooperation::Turns, driver::Driver, errors::Checked, list::List, sys::*};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -48,6 +48,7 @@ pub struct Device {
     info: DeviceInfo,
     features: Features,
     events: Arc<Mutex<Events>>,
+    turns: Arc<Mutex<Turns>>,
     queue_group: QueueGroup,
     lists_made: AtomicU32,
     migrates_managed_memory: bool,
@@ -92,6 +93,7 @@ impl Device {
             gpu: Arc::new(gpu),
             features: adapter.features(info.clock_khz),
             events: Arc::default(),
+            turns: Arc::default(),
             queue_group,
             lists_made: 0.into(),
             migrates_managed_memory: adapter.refuses_atomics_on_the_host(),
@@ -158,7 +160,13 @@ impl Vendor for Device {
 
     fn create_stream(&self) -> Result<List> {
         let index = self.lists_made.fetch_add(1, Relaxed) % self.queue_group.queues;
-        List::new(&self.gpu, &self.events, self.queue_group.ordinal, index)
+        List::new(
+            &self.gpu,
+            &self.events,
+            &self.turns,
+            self.queue_group.ordinal,
+            index,
+        )
     }
 
     fn create_marker(&self, timed: bool) -> Result<Event> {

@@ -3,6 +3,7 @@
 mod adapter;
 mod arguments;
 mod code;
+mod cooperation;
 mod device;
 mod driver;
 mod errors;

@@ -2,7 +2,7 @@
 
 use crate::code::{Code, Settings};
 use crate::events::{Event, Events};
-use crate::{arguments::ParamBuffer, device::Gpu, sys::*};
+use crate::{arguments::ParamBuffer, cooperation::Turns, device::Gpu, sys::*};
 use parking_lot::Mutex;
 use std::{ptr::null_mut, sync::Arc};
 use zluda_gpu::{Dispatch, Handle, Stream};
@@ -11,6 +11,7 @@ use zluda_hal::Result;
 pub struct List {
     gpu: Arc<Gpu>,
     events: Arc<Mutex<Events>>,
+    turns: Arc<Mutex<Turns>>,
     handle: Handle<ze_command_list_handle_t>,
     param_buffer: Option<ParamBuffer>,
     /// Kept for its room.
@@ -22,6 +23,7 @@ impl List {
     pub fn new(
         gpu: &Arc<Gpu>,
         events: &Arc<Mutex<Events>>,
+        turns: &Arc<Mutex<Turns>>,
         group: u32,
         index: u32,
     ) -> Result<Self> {
@@ -41,10 +43,38 @@ impl List {
         Ok(Self {
             gpu: gpu.clone(),
             events: events.clone(),
+            turns: turns.clone(),
             handle,
             param_buffer: None,
             values: Vec::new(),
         })
+    }
+
+    fn append_launch(&mut self, dispatch: Dispatch<Code>) -> Result<()> {
+        let Dispatch {
+            code,
+            shape,
+            params,
+            ..
+        } = dispatch;
+        let interface = &code.interface;
+        let needs_status = interface.may_fault || dispatch.at_risk;
+        let settings = Settings {
+            status: if needs_status { dispatch.status } else { 0 },
+            param_buffer: match interface.reads_param_buffer {
+                true => self.upload(params)?,
+                false => 0,
+            },
+            shared_size: interface.shared_size(shape.dynamic_shared_size),
+        };
+        let size = interface.value_size as usize;
+        self.values.clear();
+        self.values.extend(&params[..size.min(params.len())]);
+        self.values.resize(size, 0);
+        // SAFETY: `&mut self` guards the list.
+        unsafe { code.append_launch(self.handle.get(), shape, &self.values, settings) }?;
+        self.keep_order();
+        Ok(())
     }
 
     /// Follows each command that does work.
@@ -75,30 +105,17 @@ impl Stream for List {
     type Marker = Event;
 
     fn launch(&mut self, dispatch: Dispatch<Code>) -> Result<()> {
-        let Dispatch {
-            code,
-            shape,
-            params,
-            ..
-        } = dispatch;
-        let interface = &code.interface;
-        let needs_status = interface.may_fault || dispatch.at_risk;
-        let settings = Settings {
-            status: if needs_status { dispatch.status } else { 0 },
-            param_buffer: match interface.reads_param_buffer {
-                true => self.upload(params)?,
-                false => 0,
-            },
-            shared_size: interface.shared_size(shape.dynamic_shared_size),
-        };
-        let size = interface.value_size as usize;
-        self.values.clear();
-        self.values.extend(&params[..size.min(params.len())]);
-        self.values.resize(size, 0);
-        // SAFETY: `&mut self` guards the list.
-        unsafe { code.append_launch(self.handle.get(), shape, &self.values, settings) }?;
-        self.keep_order();
-        Ok(())
+        if !dispatch.shape.cooperative {
+            return self.append_launch(dispatch);
+        }
+        let (end, turns) = (
+            Event::new(&self.gpu, &self.events, false)?,
+            self.turns.clone(),
+        );
+        let taken = turns
+            .lock()
+            .take(self, end, |list| list.append_launch(dispatch));
+        taken.inspect_err(|error| self.gpu.health.lose(error.clone()))?
     }
 
     fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<()> {

@@ -28,6 +28,10 @@ fn answer(function: &str, code: u32) {
     set_variable("HIP_ANSWER", format!("{function}={code}"));
 }
 
+fn device_0_is_the_rigs_second() -> bool {
+    attribute(CUdevice_attribute::PCI_BUS_ID) == 2
+}
+
 /// A log on each of two devices, with its context.
 fn warm_logs() -> [(CUcontext, Log); 2] {
     [0, 1].map(|ordinal| {
@@ -124,6 +128,8 @@ cases!(
         start_rocm_7();
         let log = Log::new();
         let store = launch(kernel(c"store"));
+        // It takes the one queue that the context has spare.
+        non_blocking();
         let calls: [(&str, &dyn Fn() -> CUresult); 4] = [
             ("hipMalloc", &|| cuMemAlloc_v2(ANY, 1 << 30)),
             ("hipStreamCreateWithFlags", &|| cuStreamCreate(ANY, 0)),
@@ -179,27 +185,24 @@ cases!(
     }
 
     #[rig("hip")]
-    #[env("KFD_GPUS", "gfx1100,gfx942")]
     #[env("CUDA_VISIBLE_DEVICES", "1")]
     fn a_plain_device_list_is_applied_once() {
-        is(attribute(CUdevice_attribute::MULTIPROCESSOR_COUNT), 304);
+        holds(device_0_is_the_rigs_second());
     }
 
     #[rig("hip")]
-    #[env("KFD_GPUS", "gfx1100,gfx942")]
     #[env("CUDA_VISIBLE_DEVICES", " 1, 0")]
     fn a_device_list_that_hip_would_misread_is_applied_once() {
         is(get::<i32>(cuDeviceGetCount), 2);
-        is(attribute(CUdevice_attribute::MULTIPROCESSOR_COUNT), 304);
+        holds(device_0_is_the_rigs_second());
         is(env::var("CUDA_VISIBLE_DEVICES"), Ok(" 1, 0".into()));
     }
 
     #[rig("hip")]
-    #[env("KFD_GPUS", "gfx1100,gfx942")]
     #[env("CUDA_VISIBLE_DEVICES", "1")]
     #[env("HIP_VISIBLE_DEVICES", "1")]
     fn hips_own_device_list_takes_the_place_of_cudas() {
-        is(attribute(CUdevice_attribute::MULTIPROCESSOR_COUNT), 304);
+        holds(device_0_is_the_rigs_second());
     }
 
     #[rig("hip")]
