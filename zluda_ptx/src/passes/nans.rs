@@ -8,6 +8,7 @@ use crate::{
     ir::{evaluate::CANONICAL_NAN, *},
     math,
 };
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Nan {
@@ -24,6 +25,8 @@ struct Canonicalize {
     nans: Facts<Nan>,
     /// The values whose bits are seen.
     seen: Facts<bool>,
+    /// The floats' bits that only pass between lanes.
+    in_transit: FxHashSet<Value>,
 }
 
 fn shows_bits(op: Op) -> bool {
@@ -37,7 +40,8 @@ pub fn canonicalize(function: Function, target: &Target) -> Function {
     if target.canonical_nans {
         return function;
     }
-    let flows = flows(&function.body);
+    let mut flows = flows(&function.body);
+    let in_transit = see_through_shuffles(&function, &mut flows);
     let is_odd_nan =
         |bits: u64| f32::from_bits(bits as u32).is_nan() && bits != CANONICAL_NAN.into();
     let nans = solve(&flows, |flow, nans| match flow {
@@ -88,7 +92,58 @@ pub fn canonicalize(function: Function, target: &Target) -> Function {
                 .for_each(|&value| grew |= !std::mem::replace(&mut seen[value], true));
         }
     }
-    rewrite(&function, &Canonicalize { nans, seen })
+    rewrite(
+        &function,
+        &Canonicalize {
+            nans,
+            seen,
+            in_transit,
+        },
+    )
+}
+
+/// Where a float's bits are only shuffled and made floats again, those count as copies of it.
+/// Gives the casts to bits.
+fn see_through_shuffles(function: &Function, flows: &mut Vec<Flow>) -> FxHashSet<Value> {
+    let mut users = FxHashMap::<Value, Vec<&Statement>>::default();
+    walk(&function.body, &mut |statement| {
+        (statement.operands()).for_each(|it| users.entry(it).or_default().push(statement))
+    });
+    let only_given_to = |op: Op, value: Value| -> Option<Vec<Value>> {
+        let result = |user: &&Statement| match user {
+            Statement::Instruction(it) if it.op == op && !it.args[1..].contains(&value) => {
+                Some(it.results[0])
+            }
+            _ => None,
+        };
+        users.get(&value)?.iter().map(result).collect()
+    };
+    let cast = Op::Convert(Convert::Bitcast);
+    let (mut in_transit, mut originals) = (FxHashSet::default(), FxHashMap::default());
+    flows.retain_mut(|flow| {
+        let Flow::Instruction(Instruction { op, args, results }) = *flow else {
+            return true;
+        };
+        if *op != cast {
+            return true;
+        }
+        if let Some(&original) = originals.get(&results[0]) {
+            *flow = Flow::Merge {
+                merged: results[0],
+                inputs: [original; 2],
+                control: None,
+            };
+            return true;
+        }
+        let copies = only_given_to(Op::Shuffle, results[0]).and_then(|shuffled| {
+            let casts = shuffled.into_iter().map(|it| only_given_to(cast, it));
+            casts.collect::<Option<Vec<_>>>()
+        });
+        let Some(copies) = copies else { return true };
+        originals.extend(copies.concat().into_iter().map(|copy| (copy, args[0])));
+        !in_transit.insert(results[0])
+    });
+    in_transit
 }
 
 impl Canonicalize {
@@ -114,7 +169,9 @@ impl Pass for Canonicalize {
             .iter()
             .zip(args)
             .map(|(&old, &val)| self.exact(old, val));
-        shows_bits(old.op).then(|| b.emit(old.op, &exact.collect::<Vals>(), types))
+        let is_in_transit = old.results.iter().any(|it| self.in_transit.contains(it));
+        (shows_bits(old.op) && !is_in_transit)
+            .then(|| b.emit(old.op, &exact.collect::<Vals>(), types))
     }
 
     fn enter_merge<'b>(&self, merged: Value, input: Value, val: Val<'b>) -> Val<'b> {
