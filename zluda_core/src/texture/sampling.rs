@@ -58,7 +58,9 @@ pub(super) fn apply(
     }
     let is_linear = settings.filterMode == CUfilter_mode::LINEAR;
     let blends_levels = is_mipmap && settings.mipmapFilterMode == CUfilter_mode::LINEAR;
-    let is_normalized = has(NORMALIZED_COORDINATES) || is_mipmap || class == Class::Cube;
+    // Without the flag a mipmap's coordinates are normalized all the same, but do not repeat.
+    let may_repeat = has(NORMALIZED_COORDINATES) || class == Class::Cube;
+    let is_normalized = may_repeat || is_mipmap;
     let is_seamless = has(SEAMLESS) && class == Class::Cube;
     let is_anisotropic = settings.maxAnisotropy > 1
         && (is_linear || blends_levels)
@@ -71,7 +73,7 @@ pub(super) fn apply(
     };
     let mut features = descriptor.features;
     for (axis, &mode) in settings.addressMode[..axes].iter().enumerate() {
-        let repeats = has(NORMALIZED_COORDINATES) && (axis != 1 || descriptor.size[axis] > 1);
+        let repeats = may_repeat && (axis != 1 || descriptor.size[axis] > 1);
         features = features
             .with_if(repeats && mode == CUaddress_mode::WRAP, Feature::WRAP[axis])
             .with_if(

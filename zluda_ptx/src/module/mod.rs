@@ -136,10 +136,10 @@ impl Module {
 
     /// Lowers a kernel and all that it calls. `stack_limit` is CUDA's per-thread stack size.
     pub fn lower(&self, kernel: usize, stack_limit: u32) -> Result<Kernel> {
-        self.lower_for(kernel, stack_limit, &Modes::ALL)
+        self.lower_for(kernel, stack_limit, &Modes::USUAL)
     }
 
-    /// The same, with code for only some modes of textures.
+    /// The same, with code for other modes of textures than the usual ones.
     pub fn lower_for(&self, kernel: usize, stack_limit: u32, modes: &Modes) -> Result<Kernel> {
         let (symbol, signature) = (self.kernel_symbols[kernel], &self.kernels[kernel]);
         with_compiler_stack(|| lower::lower(self, symbol, signature, stack_limit, modes))

@@ -136,6 +136,16 @@ impl Known {
         any: Features(u64::MAX),
     };
 
+    /// Any features but those that are rare and take much code.
+    const USUAL: Self = Self {
+        all: Features(0),
+        any: Features(
+            !(Features::COMPRESSED.0
+                | 1 << Feature::Anisotropic as u32
+                | 1 << Feature::Huge as u32),
+        ),
+    };
+
     pub fn exactly(features: Features) -> Self {
         Self {
             all: features,
@@ -150,7 +160,7 @@ pub struct Modes([Option<Known>; Class::COUNT]);
 
 impl Modes {
     pub const NONE: Self = Self([None; Class::COUNT]);
-    pub const ALL: Self = Self([Some(Known::NOTHING); Class::COUNT]);
+    pub const USUAL: Self = Self([Some(Known::USUAL); Class::COUNT]);
 
     pub fn allow(&mut self, class: Class, features: Features) {
         let known = self.0[class as usize].get_or_insert(Known::exactly(features));
@@ -163,11 +173,9 @@ impl Modes {
         }
     }
 
-    /// Allows everything but what takes much code and has not been met.
     pub fn allow_the_usual(&mut self, class: Class) {
-        let rare = Features::COMPRESSED | Feature::Anisotropic | Feature::Huge;
-        self.allow(class, Features::default());
-        self.allow(class, Features(!rare.0));
+        self.allow(class, Known::USUAL.all);
+        self.allow(class, Known::USUAL.any);
     }
 
     pub fn has_any(&self, class: Class) -> bool {
