@@ -14,6 +14,8 @@ CASE(vector_integers) {
     CHECK(CDNA(OF("v_subrev_u16 %0, %1, %2"), u32(u16(b - a))));
     CHECK(CDNA(OF("v_mad_legacy_u16 %0, %1, %2, %3"), u32(u16(a * b + c))));
     CHECK(GPU(OF("v_med3_u32 %0, %1, %2, %3"), a + b + c - min(a, min(b, c)) - max(a, max(b, c))));
+    CHECK(GPU(OF("v_min3_i32 %0, %1, %2, %3"), u32(min<i32>(min<i32>(a, b), c))));
+    CHECK(RDNA(OF("v_maxmin_u32 %0, %1, %2, %3"), min(max(a, b), c)));
     CHECK(GPU(OF("v_cvt_pk_u16_u32 %0, %1, %2"), min(a, 0xffffu) | min(b, 0xffffu) << 16));
     CHECK(
         GPU(OF("v_mad_u32_u24 %0, %1, %2, %3 clamp"), u32(min(u64(a & 0xffffff) * (b & 0xffffff) + c, 0xffffffffUL))));
