@@ -28,6 +28,7 @@ conversions! {
     [T] |pointer: *mut T| -> Array<T> { Array(pointer) }
     [T] |pointer: *const T| -> In<T> { In(pointer) }
     [T] |pointer: *mut T| -> In<T> { In(pointer) }
+    [T] |pointer: *mut T| -> InOut<T> { InOut(In(pointer), Out(pointer)) }
     [] |text: *const c_char| -> Text { Text(text) }
 }
 
@@ -72,12 +73,34 @@ impl<T: Copy> In<T> {
         // SAFETY: by `FromC`'s contract.
         Ok(unsafe { self.0.read_unaligned() })
     }
+
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
+    /// # Safety
+    /// It is the first of `length` values, or null.
+    pub unsafe fn slice(&self, length: usize) -> Result<&[T]> {
+        if length == 0 {
+            return Ok(&[]);
+        }
+        valid(!self.is_null())?;
+        // SAFETY: by the caller's promise.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, length) })
+    }
 }
+
+/// A value that the driver reads and then overwrites.
+pub struct InOut<T>(pub In<T>, pub Out<T>);
 
 /// An array whose length comes in another argument.
 pub struct Array<T>(*mut T);
 
 impl<T> Array<T> {
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     /// # Safety
     /// The array has `length` elements, or is null.
     pub unsafe fn elements(&mut self, length: usize) -> Result<&mut [T]> {
@@ -87,6 +110,15 @@ impl<T> Array<T> {
         valid(!self.0.is_null())?;
         // SAFETY: by the caller's promise.
         Ok(unsafe { std::slice::from_raw_parts_mut(self.0, length) })
+    }
+}
+
+impl<T: Copy> Array<T> {
+    /// # Safety
+    /// The array has room for the values, or is null.
+    pub unsafe fn write(&mut self, values: &[T]) -> Result {
+        // SAFETY: by the caller's promise.
+        unsafe { self.elements(values.len()) }.map(|slots| slots.copy_from_slice(values))
     }
 }
 

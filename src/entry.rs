@@ -3,7 +3,7 @@
 use crate::abi::FromC;
 use cuda_types::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use zluda_core::{Result, driver, stream::DefaultStream};
+use zluda_core::{Result, driver, graph::capture, stream::DefaultStream};
 
 pub struct Variant {
     pub name: &'static str,
@@ -69,8 +69,35 @@ macro_rules! precondition {
         driver::check_running()?
     };
     ($name:ident) => {
-        driver::check_callable()?
+        driver::check_callable()?;
+        if const { is_unrepeatable(stringify!($name)) } {
+            capture::refuse_unless_relaxed()?;
+        }
     };
+}
+
+/// Whether a function's effect would be missing from a graph that is being captured.
+const fn is_unrepeatable(name: &str) -> bool {
+    matches!(
+        name.as_bytes(),
+        b"cuCtxSetLimit"
+            | b"cuGraphInstantiate"
+            | b"cuGraphInstantiateWithFlags"
+            | b"cuGraphInstantiateWithParams"
+            | b"cuMemAdvise"
+            | b"cuMemAlloc"
+            | b"cuMemAllocHost"
+            | b"cuMemAllocManaged"
+            | b"cuMemAllocPitch"
+            | b"cuMemFree"
+            | b"cuMemFreeHost"
+            | b"cuMemHostAlloc"
+            | b"cuMemHostRegister"
+            | b"cuMemHostUnregister"
+            | b"cuMemPoolGetAttribute"
+            | b"cuMemPoolTrimTo"
+            | b"cuModuleUnload"
+    )
 }
 
 macro_rules! export {
@@ -128,6 +155,20 @@ macro_rules! entry_points {
         }
 
         $(exports!($name $symbol $($twin)? ($($params)*));)*
+
+        /// Each function's name and symbol, and the path of what that symbol calls.
+        #[cfg(test)]
+        pub static IMPLEMENTATIONS: &[(&str, &str, fn() -> &'static str)] = &[$(
+            (stringify!($name), stringify!($symbol), || {
+                #[allow(unused_imports)]
+                use unsupported::*;
+                {
+                    #[allow(unused_imports)]
+                    use crate::api::*;
+                    std::any::type_name_of_val(&$symbol)
+                }
+            }),
+        )*];
 
         /// Sorted by name.
         pub static VARIANTS: &[Variant] = &[$(

@@ -10,4 +10,6 @@ mod entry;
 mod export_tables;
 mod proc_address;
 #[cfg(test)]
+mod status;
+#[cfg(test)]
 mod warm_launch;

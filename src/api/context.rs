@@ -8,6 +8,7 @@ use zluda_core::{
     device::{Device, STREAM_PRIORITIES},
     ensure,
     event::Event,
+    graph::capture,
     unsupported, valid,
 };
 
@@ -139,11 +140,13 @@ pub fn cuCtxGetApiVersion(context: Handle, version: Out<c_uint>) -> Result {
 }
 
 pub fn cuCtxSynchronize() -> Result {
-    Context::current()?.synchronize()
+    cuCtxSynchronize_v2(Handle::NULL)
 }
 
 pub fn cuCtxSynchronize_v2(context: Handle) -> Result {
-    Context::find_or_current(context)?.synchronize()
+    let context = Context::find_or_current(context)?;
+    capture::refuse_in(&context)?;
+    context.synchronize()
 }
 
 pub fn cuCtxGetLimit(value: Out<usize>, limit: CUlimit) -> Result {
@@ -231,11 +234,13 @@ pub fn cuCtxGetDevResource(
 
 pub fn cuCtxRecordEvent(context: Handle, event: Handle) -> Result {
     let context = ContextCell::find(context)?.context()?;
+    capture::refuse_in(&context)?;
     Event::find(event)?.record_context(&context)
 }
 
 pub fn cuCtxWaitEvent(context: Handle, event: Handle) -> Result {
     let context = ContextCell::find(context)?.context()?;
+    capture::refuse_in(&context)?;
     Event::find(event)?.hold_context(&context)
 }
 

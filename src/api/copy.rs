@@ -5,6 +5,7 @@ use cuda_types::*;
 use zluda_core::{
     Error, Handle, Result,
     context::ContextCell,
+    graph::{Operation, Transfer, capture},
     memory::{self, Extent, Mode, Surface},
     stream::{DefaultStream, Stream},
     texture::Array,
@@ -44,10 +45,25 @@ unsafe fn run(
     mode: Mode,
     request: impl FnOnce() -> Result<Request>,
 ) -> Result {
-    let stream = Stream::find(default, stream)?;
+    let stream = match mode {
+        Mode::Synchronous => Stream::find(default, stream)?,
+        _ => Stream::find_any(default, stream)?,
+    };
+    let is_captured = capture::is_active(&stream)?;
     let (to, from, extent) = request()?;
     // SAFETY: the caller vouches for the memory.
-    unsafe { memory::copy(&stream, to, from, extent, mode) }
+    unsafe {
+        if is_captured && !extent.is_empty() {
+            let transfer = Transfer {
+                to,
+                from,
+                extent,
+                stated: None,
+            };
+            return capture::add(&stream, Operation::copy(stream.context.clone(), transfer)?);
+        }
+        memory::copy(&stream, to, from, extent, mode)
+    }
 }
 
 /// Reads the structures of 2D and 3D copies, whose fields have the same names.
@@ -116,9 +132,7 @@ copies! {
         boxed!(copy, 1, (0, 0), (0, 0))
     }
     cuMemcpy3D_v2, cuMemcpy3DAsync_v2(copy: In<CUDA_MEMCPY3D>) {
-        let copy = copy.get()?;
-        valid(copy.srcLOD == 0 && copy.dstLOD == 0)?;
-        boxed!(copy, copy.Depth, (copy.dstZ, copy.dstHeight), (copy.srcZ, copy.srcHeight))
+        read_box(&copy.get()?)
     }
     cuMemcpy3DPeer, cuMemcpy3DPeerAsync(copy: In<CUDA_MEMCPY3D_PEER>) {
         let copy = copy.get()?;
@@ -126,6 +140,16 @@ copies! {
         valid(copy.srcLOD == 0 && copy.dstLOD == 0)?;
         boxed!(copy, copy.Depth, (copy.dstZ, copy.dstHeight), (copy.srcZ, copy.srcHeight))
     }
+}
+
+pub(super) fn read_box(copy: &CUDA_MEMCPY3D) -> Result<Request> {
+    valid(copy.srcLOD == 0 && copy.dstLOD == 0)?;
+    boxed!(
+        copy,
+        copy.Depth,
+        (copy.dstZ, copy.dstHeight),
+        (copy.srcZ, copy.srcHeight)
+    )
 }
 
 fn first_row(array: Handle, offset: u64, size: u64) -> Result<Surface> {

@@ -1,6 +1,6 @@
 //! Devices and their primary contexts.
 
-use crate::abi::{Array, Out, Text};
+use crate::abi::{Array, In, Out, Text};
 use cuda_types::*;
 use zluda_core::{
     Error, Result,
@@ -165,4 +165,59 @@ pub fn cuDevicePrimaryCtxSetFlags(device: CUdevice, flags: c_uint) -> Result {
 
 pub fn cuDevicePrimaryCtxSetFlags_v2(device: CUdevice, flags: c_uint) -> Result {
     Device::find(device)?.set_primary_flags(flags)
+}
+
+/// As their attributes say, no device promises atomics with the host.
+pub unsafe fn cuDeviceGetHostAtomicCapabilities(
+    capabilities: Array<c_uint>,
+    operations: In<CUatomicOperation>,
+    count: c_uint,
+    device: CUdevice,
+) -> Result {
+    Device::find(device)?;
+    // SAFETY: the contract is the same.
+    unsafe { give_atomic_capabilities(capabilities, operations, count, false) }
+}
+
+pub unsafe fn cuDeviceGetP2PAtomicCapabilities(
+    capabilities: Array<c_uint>,
+    operations: In<CUatomicOperation>,
+    count: c_uint,
+    device: CUdevice,
+    peer: CUdevice,
+) -> Result {
+    let are_native = Device::find(device)?.peer_attribute(
+        Device::find(peer)?,
+        CUdevice_P2PAttribute::NATIVE_ATOMIC_SUPPORTED,
+    )?;
+    // SAFETY: the contract is the same.
+    unsafe { give_atomic_capabilities(capabilities, operations, count, are_native != 0) }
+}
+
+/// Both arrays have `count` elements.
+unsafe fn give_atomic_capabilities(
+    mut capabilities: Array<c_uint>,
+    operations: In<CUatomicOperation>,
+    count: c_uint,
+    are_native: bool,
+) -> Result {
+    use CUatomicOperationCapability as Can;
+    let scalars =
+        Can::SIGNED.0 | Can::UNSIGNED.0 | Can::REDUCTION.0 | Can::SCALAR_32.0 | Can::SCALAR_64.0;
+    let capability = |operation: &CUatomicOperation| {
+        valid(operation.0 < CUatomicOperation::MAX.0)?;
+        Ok(
+            if are_native && operation.0 <= CUatomicOperation::FLOAT_ADD.0 {
+                scalars
+            } else {
+                0
+            },
+        )
+    };
+    valid(count > 0)?;
+    // SAFETY: by the caller's promise.
+    unsafe {
+        let answers = operations.slice(count as usize)?.iter().map(capability);
+        capabilities.write(&answers.collect::<Result<Vec<_>>>()?)
+    }
 }

@@ -7,6 +7,7 @@ use zluda_core::{
     context::Context,
     ensure,
     event::Event,
+    graph::{Operation, capture},
     stream::{DefaultStream, Stream},
     valid,
 };
@@ -23,8 +24,7 @@ pub fn cuEventDestroy_v2(event: Handle) -> Result {
 }
 
 pub fn cuEventRecord(default: DefaultStream, event: Handle, stream: Handle) -> Result {
-    let stream = Stream::find(default, stream)?;
-    Event::find(event)?.record(&stream)
+    cuEventRecordWithFlags(default, event, stream, 0)
 }
 
 pub fn cuEventRecordWithFlags(
@@ -33,8 +33,12 @@ pub fn cuEventRecordWithFlags(
     stream: Handle,
     flags: c_uint,
 ) -> Result {
-    check_not_external(flags)?;
-    cuEventRecord(default, event, stream)
+    let (stream, event) = (Stream::find_any(default, stream)?, Event::find(event)?);
+    if is_external(flags)? {
+        event.check_recordable(&stream.context)?;
+        return capture::add(&stream, Operation::Record(event));
+    }
+    event.record(&stream)
 }
 
 pub fn cuStreamWaitEvent(
@@ -43,15 +47,16 @@ pub fn cuStreamWaitEvent(
     event: Handle,
     flags: c_uint,
 ) -> Result {
-    let (stream, event) = (Stream::find(default, stream)?, Event::find(event)?);
-    check_not_external(flags)?;
-    event.hold(&stream)
+    let (stream, event) = (Stream::find_any(default, stream)?, Event::find(event)?);
+    match is_external(flags)? {
+        true => capture::add(&stream, Operation::Wait(event)),
+        false => event.hold(&stream),
+    }
 }
 
-/// The one flag of records and waits is for streams that are being captured, and none is.
-fn check_not_external(flags: c_uint) -> Result {
-    valid(flags <= CUevent_record_flags::EXTERNAL.0)?;
-    ensure(flags == 0, Error::ILLEGAL_STATE)
+/// The one flag of records and waits asks a capture for a node, in place of an edge.
+fn is_external(flags: c_uint) -> Result<bool> {
+    valid(flags <= CUevent_record_flags::EXTERNAL.0).map(|()| flags != 0)
 }
 
 pub fn cuEventQuery(event: Handle) -> Result {

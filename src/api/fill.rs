@@ -2,9 +2,17 @@
 
 use zluda_core::{
     Handle, Result,
-    memory::{Mode::*, fill},
+    graph::{Fill, Operation, capture},
+    memory::{Mode, fill},
     stream::{DefaultStream, Stream},
 };
+
+fn enqueue(stream: &Stream, fill: Fill) -> Result {
+    match capture::is_active(stream)? && !fill.is_empty() {
+        true => capture::add(stream, Operation::fill(stream.context.clone(), fill)?),
+        false => fill.run(stream, Mode::Asynchronous),
+    }
+}
 
 /// Defines the four entry points for one size of value.
 macro_rules! sets {
@@ -24,15 +32,16 @@ macro_rules! sets {
             width: u64, height: u64,
         ) -> Result {
             let stream = Stream::find(default, Handle::NULL)?;
-            fill(&stream, (address, pitch), value.to_le_bytes(), (width, height), Synchronous)
+            fill(&stream, (address, pitch), value.to_le_bytes(), (width, height), Mode::Synchronous)
         }
 
         pub fn $async_2d(
             default: DefaultStream, address: u64, pitch: u64, value: $value,
             width: u64, height: u64, stream: Handle,
         ) -> Result {
-            let stream = Stream::find(default, stream)?;
-            fill(&stream, (address, pitch), value.to_le_bytes(), (width, height), Asynchronous)
+            let (element_size, value) = (size_of::<$value>() as u32, value.into());
+            let fill = Fill { address, pitch, value, element_size, width, height };
+            enqueue(&*Stream::find_any(default, stream)?, fill)
         }
     )*};
 }

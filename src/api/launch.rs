@@ -6,6 +6,7 @@ use std::{slice, sync::Arc};
 use zluda_core::{
     Error, Handle, Result,
     event::Event,
+    graph::{KernelCall, Operation, capture},
     launch::{Arguments, Shape, launch},
     module::Function,
     stream::{DefaultStream, Stream},
@@ -34,8 +35,8 @@ pub unsafe fn cuLaunchKernel(
     };
     // SAFETY: the program passes the arguments that its kernel takes.
     unsafe {
-        launch_on(
-            &*Stream::find(default, stream)?,
+        launch_with(
+            &*Stream::find_any(default, stream)?,
             function,
             shape,
             params,
@@ -57,7 +58,7 @@ pub unsafe fn cuLaunchCooperativeKernel(
     stream: Handle,
     params: *mut *mut c_void,
 ) -> Result {
-    let stream = Stream::find(default, stream)?;
+    let stream = Stream::find_any(default, stream)?;
     let shape = Shape {
         grid: [grid_x, grid_y, grid_z],
         block: [block_x, block_y, block_z],
@@ -65,7 +66,7 @@ pub unsafe fn cuLaunchCooperativeKernel(
         cooperative: true,
     };
     // SAFETY: the program passes the arguments that its kernel takes.
-    unsafe { launch_on(&stream, function, shape, params, std::ptr::null_mut()) }
+    unsafe { launch_with(&stream, function, shape, params, std::ptr::null_mut()) }
 }
 
 pub unsafe fn cuLaunchKernelEx(
@@ -76,7 +77,7 @@ pub unsafe fn cuLaunchKernelEx(
     extra: *mut *mut c_void,
 ) -> Result {
     let config = config.get()?;
-    let stream = Stream::find(default, Handle(config.hStream.addr()))?;
+    let stream = Stream::find_any(default, Handle(config.hStream.addr()))?;
     let mut shape = Shape {
         grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
         block: [config.blockDimX, config.blockDimY, config.blockDimZ],
@@ -95,7 +96,7 @@ pub unsafe fn cuLaunchKernelEx(
                 shape.cooperative = attribute.value.cooperative != 0;
             }
         }
-        launch_on(&stream, function, shape, params, extra)?;
+        launch_with(&stream, function, shape, params, extra)?;
         for attribute in &*attributes {
             read_attribute(attribute)?.map_or(Ok(()), |event| event.record(&stream))?;
         }
@@ -148,24 +149,56 @@ unsafe fn read_attribute(attribute: &CUlaunchAttribute) -> Result<Option<Arc<Eve
     }
 }
 
-unsafe fn launch_on(
+unsafe fn launch_with(
     stream: &Stream,
     function: Handle,
     shape: Shape,
     params: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> Result {
-    let function = Function::find_in(&stream.context, function)?;
+    // SAFETY: the caller passes on the program's promise.
+    unsafe {
+        with_arguments(params, extra, |arguments| {
+            launch_on(stream, function, shape, arguments)
+        })
+    }
+}
+
+pub(super) fn launch_on(
+    stream: &Stream,
+    function: Handle,
+    shape: Shape,
+    arguments: Arguments,
+) -> Result {
+    if !capture::is_active(stream)? {
+        return launch(
+            stream,
+            &*Function::find_in(&stream.context, function)?,
+            shape,
+            arguments,
+        );
+    }
+    match KernelCall::new(&stream.context, function, shape, arguments) {
+        Ok(call) => capture::add(stream, Operation::Kernel(call)),
+        Err(error) => capture::spoil(stream, error).and(Err(error)),
+    }
+}
+
+/// The arguments are those of the kernel that `action` is for.
+pub(super) unsafe fn with_arguments<T>(
+    params: *mut *mut c_void,
+    extra: *mut *mut c_void,
+    action: impl FnOnce(Arguments) -> Result<T>,
+) -> Result<T> {
     // SAFETY: the program passes a pointer to each of the kernel's arguments.
     let each = |index, size| unsafe { bytes(*params.add(index), size) };
     // SAFETY: the program passes a list that ends.
-    let arguments = match (unsafe { read_extra(extra) }?, params.is_null()) {
+    action(match (unsafe { read_extra(extra) }?, params.is_null()) {
         (None, true) => Arguments::None,
         (None, false) => Arguments::Each(&each),
         (Some(packed), true) => Arguments::Packed(packed),
         (Some(_), false) => return Err(Error::INVALID_VALUE),
-    };
-    launch(stream, &function, shape, arguments)
+    })
 }
 
 /// `extra` is null, or keys that are each followed by a value, up to an end mark.

@@ -59,20 +59,6 @@ pub fn cuMemFree_v2(address: u64) -> Result {
     memory::free(address, &[Kind::Device, Kind::Managed])
 }
 
-pub fn cuMemAllocAsync(
-    default: DefaultStream,
-    pointer: Out<u64>,
-    size: u64,
-    stream: Handle,
-) -> Result {
-    let stream = Stream::find(default, stream)?;
-    pointer.set_with(|| memory::allocate_in_order(&stream, size))
-}
-
-pub fn cuMemFreeAsync(default: DefaultStream, address: u64, stream: Handle) -> Result {
-    memory::free_in_order(&*Stream::find(default, stream)?, address)
-}
-
 pub fn cuMemFreeHost(address: u64) -> Result {
     memory::free(address, &[Kind::Pinned])
 }
@@ -182,12 +168,15 @@ fn device_location(device: CUdevice) -> Location {
     }
 }
 
-fn location(location: CUmemLocation) -> Location {
+pub(super) fn location(location: CUmemLocation) -> Location {
     use CUmemLocationType as Type;
     match location.type_ {
         // SAFETY: this type uses the `id` member.
         Type::DEVICE => Location::Device(unsafe { location.__bindgen_anon_1.id }),
-        Type::HOST | Type::HOST_NUMA | Type::HOST_NUMA_CURRENT => Location::Host,
+        // SAFETY: as above.
+        Type::HOST_NUMA => Location::Node(unsafe { location.__bindgen_anon_1.id }),
+        Type::HOST_NUMA_CURRENT => Location::Node(0),
+        Type::HOST => Location::Host,
         _ => Location::Invalid,
     }
 }
@@ -227,6 +216,48 @@ pub fn cuMemAdvise_v2(
     about: CUmemLocation,
 ) -> Result {
     memory::advise(address, size, advice, location(about))
+}
+
+pub unsafe fn cuMemRangeGetAttribute(
+    data: *mut c_void,
+    data_size: usize,
+    attribute: CUmem_range_attribute,
+    address: u64,
+    size: u64,
+) -> Result {
+    valid(data_size.is_multiple_of(size_of::<i32>()))?;
+    // SAFETY: the program states the size of its array.
+    unsafe {
+        let mut data = Array::from_c(data.cast::<i32>());
+        memory::range_attribute(
+            address,
+            size,
+            attribute,
+            data.elements(data_size / size_of::<i32>())?,
+        )
+    }
+}
+
+pub unsafe fn cuMemRangeGetAttributes(
+    data: In<*mut c_void>,
+    sizes: In<usize>,
+    attributes: In<CUmem_range_attribute>,
+    count: usize,
+    address: u64,
+    size: u64,
+) -> Result {
+    valid(count > 0)?;
+    // SAFETY: the program states the arrays' length, and the size of each answer.
+    unsafe {
+        let (data, sizes, attributes) = (
+            data.slice(count)?,
+            sizes.slice(count)?,
+            attributes.slice(count)?,
+        );
+        (0..count).try_for_each(|index| {
+            cuMemRangeGetAttribute(data[index], sizes[index], attributes[index], address, size)
+        })
+    }
 }
 
 pub fn cuStreamAttachMemAsync(

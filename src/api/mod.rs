@@ -6,36 +6,48 @@
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
 mod array;
+mod batch;
 mod context;
 mod copy;
 mod device;
 mod event;
 mod fill;
 mod function;
+mod graph;
 mod jit;
 mod launch;
 mod library;
 mod link;
 mod memory;
 mod module;
+mod notices;
+mod pool;
 mod start;
+mod stepwise;
 mod stream;
 mod texture;
 mod texture_reference;
+mod words;
 
 pub use array::*;
+pub use batch::*;
 pub use context::*;
 pub use copy::*;
 pub use device::*;
 pub use event::*;
 pub use fill::*;
 pub use function::*;
+pub use graph::*;
 pub use launch::*;
 pub use library::*;
 pub use link::*;
 pub use memory::*;
 pub use module::*;
+pub use notices::*;
+pub use pool::*;
 pub use start::*;
+pub use stepwise::*;
 pub use stream::*;
 pub use texture::*;
 pub use texture_reference::*;
+pub use words::*;

@@ -2,12 +2,12 @@
 
 use crate::abi::{Array, FromC, In, Out};
 use cuda_types::*;
-use std::ptr;
 use zluda_core::{
     Error, Handle, Result,
     context::Context,
+    graph::{HostCall, Operation, capture},
     stream::{DefaultStream, Stream},
-    thread, valid,
+    valid,
 };
 
 pub use cuStreamDestroy_v2 as cuStreamDestroy;
@@ -25,31 +25,35 @@ pub fn cuStreamDestroy_v2(stream: Handle) -> Result {
 }
 
 pub fn cuStreamQuery(default: DefaultStream, stream: Handle) -> Result {
-    Stream::find(default, stream)?.query()
+    let stream = Stream::find(default, stream)?;
+    capture::refuse_unless_relaxed()?;
+    stream.query()
 }
 
 pub fn cuStreamSynchronize(default: DefaultStream, stream: Handle) -> Result {
-    Stream::find(default, stream)?.synchronize()
+    let stream = Stream::find(default, stream)?;
+    capture::refuse_unless_relaxed()?;
+    stream.synchronize()
 }
 
 pub fn cuStreamGetFlags(default: DefaultStream, stream: Handle, flags: Out<c_uint>) -> Result {
-    flags.set(Stream::find(default, stream)?.flags())
+    flags.set(Stream::find_any(default, stream)?.flags())
 }
 
 pub fn cuStreamGetPriority(default: DefaultStream, stream: Handle, priority: Out<c_int>) -> Result {
-    priority.set(Stream::find(default, stream)?.priority())
+    priority.set(Stream::find_any(default, stream)?.priority())
 }
 
 pub fn cuStreamGetId(default: DefaultStream, stream: Handle, id: Out<c_ulonglong>) -> Result {
-    id.set(Stream::find(default, stream)?.id)
+    id.set(Stream::find_any(default, stream)?.id)
 }
 
 pub fn cuStreamGetDevice(default: DefaultStream, stream: Handle, device: Out<CUdevice>) -> Result {
-    device.set(Stream::find(default, stream)?.context.device.ordinal)
+    device.set(Stream::find_any(default, stream)?.context.device.ordinal)
 }
 
 pub fn cuStreamGetCtx(default: DefaultStream, stream: Handle, context: Out<CUcontext>) -> Result {
-    context.set(Stream::find(default, stream)?.context.handle)
+    context.set(Stream::find_any(default, stream)?.context.handle)
 }
 
 pub fn cuStreamGetCtx_v2(
@@ -58,13 +62,13 @@ pub fn cuStreamGetCtx_v2(
     context: Out<CUcontext>,
     green: Out<CUgreenCtx>,
 ) -> Result {
-    context.set_if_wanted(Stream::find(default, stream)?.context.handle);
+    context.set_if_wanted(Stream::find_any(default, stream)?.context.handle);
     green.set_if_wanted(Handle::NULL);
     Ok(())
 }
 
 pub fn cuStreamGetGreenCtx(stream: Handle, green: Out<CUgreenCtx>) -> Result {
-    Stream::find(DefaultStream::Legacy, stream)?;
+    Stream::find_any(DefaultStream::Legacy, stream)?;
     green.set(Handle::NULL)
 }
 
@@ -74,14 +78,9 @@ pub unsafe fn cuStreamGetAttribute(
     id: CUstreamAttrID,
     value: *mut CUstreamAttrValue,
 ) -> Result {
-    let member = Stream::find(default, stream)?.attribute(id)?;
+    let member = Stream::find_any(default, stream)?.attribute(id)?;
     // SAFETY: the union is at least as large as each of its members.
-    unsafe {
-        Array::from_c(value.cast::<u8>())
-            .elements(member.len())?
-            .copy_from_slice(&member)
-    };
-    Ok(())
+    unsafe { Array::from_c(value.cast::<u8>()).write(&member) }
 }
 
 pub unsafe fn cuStreamSetAttribute(
@@ -92,11 +91,11 @@ pub unsafe fn cuStreamSetAttribute(
 ) -> Result {
     // SAFETY: the union is at least as large as each of its members.
     let bytes = unsafe { In::from_c(value.cast()) };
-    Stream::find(default, stream)?.set_attribute(id, bytes.get()?)
+    Stream::find_any(default, stream)?.set_attribute(id, bytes.get()?)
 }
 
 pub fn cuStreamCopyAttributes(default: DefaultStream, to: Handle, from: Handle) -> Result {
-    Stream::find(default, to)?.copy_attributes_from(&*Stream::find(default, from)?)
+    Stream::find_any(default, to)?.copy_attributes_from(&*Stream::find_any(default, from)?)
 }
 
 /// After a fault the function is not called.
@@ -106,10 +105,13 @@ pub unsafe fn cuLaunchHostFunc(
     function: CUhostFn,
     data: u64,
 ) -> Result {
-    let stream = Stream::find(default, stream)?;
-    let function = function.ok_or(Error::INVALID_VALUE)?;
-    // SAFETY: the program keeps its function and data alive until the call.
-    stream.call_host(move |status| status.map_or((), |()| unsafe { function(data as _) }))
+    let stream = Stream::find_any(default, stream)?;
+    // SAFETY: the program keeps its function and data alive until the last call.
+    let call = unsafe { HostCall::new(function, data as usize) }?;
+    match capture::is_active(&stream)? {
+        true => capture::add(&stream, Operation::Host(call)),
+        false => call.run(&stream),
+    }
 }
 
 pub unsafe fn cuLaunchHostFunc_v2(
@@ -146,61 +148,4 @@ pub unsafe fn cuStreamAddCallback(
             )
         }
     })
-}
-
-// Libraries ask whether a stream is being captured. None is, since capture cannot begin.
-
-pub fn cuStreamIsCapturing(
-    default: DefaultStream,
-    stream: Handle,
-    status: Out<CUstreamCaptureStatus>,
-) -> Result {
-    Stream::find(default, stream)?;
-    status.set(CUstreamCaptureStatus::NONE)
-}
-
-pub fn cuStreamGetCaptureInfo(
-    default: DefaultStream,
-    stream: Handle,
-    status: Out<CUstreamCaptureStatus>,
-    _: *mut u64,
-) -> Result {
-    cuStreamIsCapturing(default, stream, status)
-}
-
-pub fn cuStreamGetCaptureInfo_v2(
-    default: DefaultStream,
-    stream: Handle,
-    status: Out<CUstreamCaptureStatus>,
-    _: *mut u64,
-    _: *mut CUgraph,
-    _: *mut *const CUgraphNode,
-    _: *mut usize,
-) -> Result {
-    cuStreamIsCapturing(default, stream, status)
-}
-
-pub fn cuStreamGetCaptureInfo_v3(
-    default: DefaultStream,
-    stream: Handle,
-    status: Out<CUstreamCaptureStatus>,
-    _: *mut u64,
-    _: *mut CUgraph,
-    _: *mut *const CUgraphNode,
-    _: *mut *const CUgraphEdgeData,
-    _: *mut usize,
-) -> Result {
-    cuStreamIsCapturing(default, stream, status)
-}
-
-pub fn cuStreamEndCapture(default: DefaultStream, stream: Handle, graph: Out<CUgraph>) -> Result {
-    Stream::find(default, stream)?;
-    graph.set_if_wanted(ptr::null_mut());
-    Err(Error::ILLEGAL_STATE)
-}
-
-pub unsafe fn cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) -> Result {
-    // SAFETY: the program passes a mode to read and then to write.
-    let (new, old) = unsafe { (In::from_c(mode), Out::from_c(mode)) };
-    old.set(thread::exchange_capture_mode(new.get()?))
 }

@@ -17,12 +17,14 @@ pub fn valid(condition: bool) -> Result {
     ensure(condition, Error::INVALID_VALUE)
 }
 
-/// Writes a line to stderr, unless the same line has been written before.
+/// Logs a line, and writes it to stderr unless the same line has been written before.
 #[cold]
 pub fn report(message: impl Display) {
     const REMEMBERED_LINES: usize = 1024;
     static WRITTEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
+    let message = message.to_string();
+    crate::logs::record(&message);
     let line = format!("zluda: {message}\n");
     let mut written = WRITTEN.lock();
     if !written.contains(&line) {

@@ -6,6 +6,7 @@ use crate::{
     device::Device,
     ensure,
     error::from_backend,
+    graph::capture::{self, Mark},
     handles::{Kind, Table},
     stream::Stream,
     timeline::is_past,
@@ -19,9 +20,17 @@ use zluda_hal::{Command, Point, Timestamp};
 static EVENTS: Table<Event> = Table::new(Kind::Event);
 
 pub struct Event {
-    context: Arc<Context>,
+    pub handle: Handle,
+    pub(crate) context: Arc<Context>,
     is_timed: bool,
-    record: Mutex<Option<Record>>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    record: Option<Record>,
+    /// Hides the record, if the event has been recorded in a capture since.
+    mark: Option<Box<Mark>>,
 }
 
 struct Record {
@@ -35,10 +44,11 @@ impl Event {
         valid(flags <= Flags::BLOCKING_SYNC.0 | Flags::DISABLE_TIMING.0 | Flags::INTERPROCESS.0)?;
         valid(!is_timed || flags & Flags::INTERPROCESS.0 == 0)?;
         Ok(EVENTS
-            .insert(|_| Self {
+            .insert(|handle| Self {
+                handle,
                 context,
                 is_timed,
-                record: Mutex::new(None),
+                state: Mutex::default(),
             })?
             .0)
     }
@@ -62,6 +72,15 @@ impl Event {
 
     pub fn record(&self, stream: &Stream) -> Result {
         self.check_recordable(&stream.context)?;
+        match capture::mark(stream)? {
+            None => self.record_now(stream)?,
+            Some(mark) => self.state.lock().mark = Some(mark.into()),
+        }
+        Ok(())
+    }
+
+    /// The stream is of the event's context, and is not being captured.
+    pub(crate) fn record_now(&self, stream: &Stream) -> Result {
         let device = self.context.device;
         let record = if self.is_timed {
             let timestamp = device.timestamps.take(device)?;
@@ -76,8 +95,9 @@ impl Event {
                 timestamp: None,
             }
         };
-        let previous = self.record.lock().replace(record);
-        device.timestamps.recycle(previous);
+        let (record, mark) = (Some(record), None);
+        let previous = std::mem::replace(&mut *self.state.lock(), State { record, mark });
+        device.timestamps.recycle(previous.record);
         Ok(())
     }
 
@@ -88,25 +108,38 @@ impl Event {
         let gathering = Stream::internal(context)?;
         ends.into_iter()
             .try_for_each(|end| gathering.wait_for(end))?;
-        self.record(&gathering)
+        self.record_now(&gathering)
     }
 
     /// Holds a stream of any context until the record that is current now has been reached.
     pub fn hold(&self, stream: &Stream) -> Result {
-        self.point().map_or(Ok(()), |point| stream.wait_for(point))
+        let is_captured = capture::is_active(stream)?;
+        match self.look(Record::point) {
+            Err(mark) => mark.hold(stream),
+            Ok(None) => Ok(()),
+            Ok(Some(_)) if is_captured => capture::spoil(stream, Error::STREAM_CAPTURE_ISOLATION),
+            Ok(Some(point)) => stream.wait_for(point),
+        }
+    }
+
+    /// Waits for the last real record, whatever captures have done to the event.
+    pub(crate) fn hold_now(&self, stream: &Stream) -> Result {
+        let point = self.state.lock().record.as_ref().map(Record::point);
+        point.map_or(Ok(()), |point| stream.wait_for(point))
     }
 
     /// Holds all later work of a context, that of streams yet to be created included.
     pub fn hold_context(&self, context: &Context) -> Result {
-        self.point().map_or(Ok(()), |point| context.wait_for(point))
+        self.point()?
+            .map_or(Ok(()), |point| context.wait_for(point))
     }
 
     pub fn query(&self) -> Result {
-        self.context.query(&self.point())
+        self.context.query(&self.point()?)
     }
 
     pub fn synchronize(&self) -> Result {
-        self.point().map_or(Ok(()), |point| {
+        self.point()?.map_or(Ok(()), |point| {
             self.context.wait(&*point.queue, point.count)
         })
     }
@@ -125,16 +158,34 @@ impl Event {
     }
 
     fn timed(&self) -> Result<(Point, Arc<dyn Timestamp>)> {
-        let record = self.record.lock();
-        let timed = |record: &Record| Some((record.point.clone(), record.timestamp.clone()?));
-        record.as_ref().and_then(timed).ok_or(Error::INVALID_HANDLE)
+        let timed = self.look(|record| Some((record.point(), record.timestamp.clone()?)));
+        let timed = timed.map_err(|mark| mark.refusal(false))?;
+        timed.flatten().ok_or(Error::INVALID_HANDLE)
     }
 
-    fn point(&self) -> Option<Point> {
-        self.record
-            .lock()
-            .as_ref()
-            .map(|record| record.point.clone())
+    /// For the host to wait on, which a graph would not do again.
+    fn point(&self) -> Result<Option<Point>> {
+        let point = self
+            .look(Record::point)
+            .map_err(|mark| mark.refusal(true))?;
+        capture::refuse_unless_relaxed().map(|()| point)
+    }
+
+    fn look<T>(
+        &self,
+        look: impl FnOnce(&Record) -> T,
+    ) -> std::result::Result<Option<T>, Box<Mark>> {
+        let state = self.state.lock();
+        state
+            .mark
+            .clone()
+            .map_or_else(|| Ok(state.record.as_ref().map(look)), Err)
+    }
+}
+
+impl Record {
+    fn point(&self) -> Point {
+        self.point.clone()
     }
 }
 
@@ -143,7 +194,7 @@ impl Drop for Event {
         self.context
             .device
             .timestamps
-            .recycle(self.record.get_mut().take());
+            .recycle(self.state.get_mut().record.take());
     }
 }
 

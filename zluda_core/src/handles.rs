@@ -14,7 +14,7 @@ use std::{
 const INDEX_SHIFT: u32 = 3;
 const INDEX_BITS: u32 = 24;
 const KIND_SHIFT: u32 = INDEX_SHIFT + INDEX_BITS;
-const KIND_BITS: u32 = 4;
+const KIND_BITS: u32 = 5;
 const GENERATION_SHIFT: u32 = KIND_SHIFT + KIND_BITS;
 const HANDLE_MASK: usize = (1 << 47) - 1;
 
@@ -25,7 +25,7 @@ const SEGMENTS: usize = (INDEX_BITS - FIRST_SEGMENT_BITS) as usize + 1;
 /// This many slots rest before one is used again, so that they remember their last handle's fate.
 const RESTING_SLOTS: usize = 256;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Handle(pub usize);
 
@@ -60,6 +60,11 @@ pub(crate) enum Kind {
     Array,
     Mipmap,
     Reference,
+    Graph,
+    Node,
+    Executable,
+    UserObject,
+    Pool,
 }
 
 struct Slot<T> {

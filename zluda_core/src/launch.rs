@@ -30,7 +30,16 @@ pub enum Arguments<'a> {
 }
 
 pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arguments) -> Result {
-    let block = check_shape(function, shape)?;
+    submit(stream, function, check_shape(function, shape)?, arguments).map(drop)
+}
+
+/// Takes a shape that has been checked, and gives the launch's count.
+pub(crate) fn submit(
+    stream: &Stream,
+    function: &Function,
+    shape: Shape,
+    arguments: Arguments,
+) -> Result<u64> {
     let lowered = texture::lowered_for_launch(function)?;
     let program = lowered.program(stream.context.device)?;
     let kernel = &lowered.kernel;
@@ -64,6 +73,7 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
         }
         let Shape {
             grid,
+            block,
             dynamic_shared_size,
             ..
         } = shape;
@@ -82,7 +92,7 @@ pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arg
     if driver::launch_blocking() {
         stream.context.wait(&*stream.timeline.queue, count)?;
     }
-    Ok(())
+    Ok(count)
 }
 
 #[cold]
@@ -95,8 +105,8 @@ fn note_foreign_arguments(stream: &Stream, signature: &Signature, params: &[u8])
     }
 }
 
-/// Returns the block size to use.
-fn check_shape(function: &Function, shape: Shape) -> Result<[u32; 3]> {
+/// Returns the shape to use.
+pub(crate) fn check_shape(function: &Function, shape: Shape) -> Result<Shape> {
     let description = function.describe();
     let block = match description.signature().required_threads {
         // A block of one thread stands for whatever the kernel requires.
@@ -113,10 +123,11 @@ fn check_shape(function: &Function, shape: Shape) -> Result<[u32; 3]> {
     if shape.dynamic_shared_size > 0 {
         valid(shape.dynamic_shared_size <= function.max_dynamic_shared_memory()?)?;
     }
+    let shape = Shape { block, ..shape };
     if shape.cooperative {
-        check_residence(function, Shape { block, ..shape })?;
+        check_residence(function, shape)?;
     }
-    Ok(block)
+    Ok(shape)
 }
 
 fn check_residence(function: &Function, shape: Shape) -> Result {
@@ -133,7 +144,7 @@ fn check_residence(function: &Function, shape: Shape) -> Result {
     )
 }
 
-fn pack(params: &mut [u8], signature: &Signature, arguments: Arguments) -> Result {
+pub(crate) fn pack(params: &mut [u8], signature: &Signature, arguments: Arguments) -> Result {
     match arguments {
         Arguments::None | Arguments::Packed([]) => valid(signature.params.is_empty())?,
         Arguments::Each(argument) => {

@@ -2,17 +2,19 @@
 //!
 //! Every rule and error code is here, so all backends give one answer.
 //!
-//! Locks nest in this order: primary context, library, limits, context cell, event, context
-//! barriers, legacy order, timelines, staging, address map, heap, handle slot. Only the first three
-//! are ever held while waiting for a queue.
+//! Locks nest in this order: executable graph, captures, graph, primary context, library, limits,
+//! context cell, event, context barriers, legacy order, timelines, staging, address map, pool, heap,
+//! handle slot. Only the first six are ever held while waiting for a queue.
 
 pub mod context;
 pub mod device;
 pub mod driver;
 mod error;
 pub mod event;
+pub mod graph;
 mod handles;
 pub mod launch;
+pub mod logs;
 pub mod memory;
 pub mod module;
 pub mod stream;

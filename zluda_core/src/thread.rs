@@ -69,9 +69,27 @@ pub(crate) fn in_host_function() -> bool {
 }
 
 pub(crate) fn run_host_function(function: impl FnOnce()) {
-    IN_HOST_FUNCTION.set(true);
+    let was_in_one = IN_HOST_FUNCTION.replace(true);
     function();
-    IN_HOST_FUNCTION.set(false);
+    IN_HOST_FUNCTION.set(was_in_one);
+}
+
+/// Differs among the threads that are alive.
+pub(crate) fn id() -> usize {
+    IN_HOST_FUNCTION.with(|own| std::ptr::from_ref(own).addr())
+}
+
+/// Runs a job on a thread of its own, or on this one if none can be started.
+pub(crate) fn in_background(job: impl FnOnce() + Send + 'static) {
+    let job = Arc::new(parking_lot::Mutex::new(Some(job)));
+    let run = move || job.lock().take().map_or((), |job| job());
+    if std::thread::Builder::new().spawn(run.clone()).is_err() {
+        run();
+    }
+}
+
+pub(crate) fn capture_mode() -> CaptureMode {
+    CAPTURE_MODE.get()
 }
 
 pub fn exchange_capture_mode(mode: CaptureMode) -> CaptureMode {

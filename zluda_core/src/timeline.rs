@@ -147,3 +147,13 @@ pub(crate) fn follow(follower: &dyn Queue, point: Point) -> zluda_hal::Result<()
     }
     Ok(())
 }
+
+/// Keeps something until the work before a point has finished or failed.
+pub(crate) fn drop_after(point: Point, kept: impl Send + 'static) {
+    if point.queue.reached(point.count) == Ok(false) {
+        crate::thread::in_background(move || {
+            let _ = point.queue.wait(point.count);
+            drop(kept);
+        });
+    }
+}

@@ -15,7 +15,7 @@ pub(crate) use primary::Primary;
 use crate::{
     Error, Handle, Result,
     device::Device,
-    ensure, event, memory, module, stream,
+    ensure, event, graph, memory, module, stream,
     stream::LegacyOrder,
     texture,
     timeline::{Borrowed, Points, follow, is_past},
@@ -134,7 +134,7 @@ impl Context {
     pub(crate) fn conclude(&self, result: zluda_hal::Result<()>) -> Result {
         let result = result.and_then(|()| self.device.timelines.health());
         self.messages.print();
-        self.device.observe(result)
+        self.device.observe(result).and(self.device.check())
     }
 
     /// The address of the buffer that kernels write `printf` and `assert` messages to.
@@ -194,6 +194,7 @@ impl Context {
         self.destroyed.store(true, Relaxed);
         // A fault does not prevent destruction.
         let _ = self.synchronize();
+        graph::capture::abandon(|_, context| context == self.id);
         stream::remove_all(self);
         event::remove_all(self);
         module::remove_all(self);

@@ -1,6 +1,6 @@
 //! Each device's primary context, which its users share by retaining and releasing it.
 
-use super::{ContextCell, cell::check_flags};
+use super::{Context, ContextCell, cell::check_flags};
 use crate::{Error, Handle, Result, device::Device, ensure, valid};
 use cuda_types::{CUctx_flags, CUdevice};
 use parking_lot::ReentrantMutex;
@@ -38,6 +38,10 @@ impl Device {
     /// The handle is the same for the life of the process, whether the context is active or not.
     pub fn primary_handle(&self) -> Handle {
         self.primary.cell.handle
+    }
+
+    pub(crate) fn active_primary(&self) -> Option<Arc<Context>> {
+        self.primary.cell.context().ok()
     }
 
     pub fn retain_primary(&self) -> Result<Handle> {

@@ -78,13 +78,18 @@ impl Device {
             | A::HOST_REGISTER_SUPPORTED
             | A::READ_ONLY_HOST_REGISTER_SUPPORTED
             | A::MANAGED_MEMORY
+            | A::MEMORY_POOLS_SUPPORTED
+            | A::HOST_MEMORY_POOLS_SUPPORTED
+            | A::HOST_NUMA_MEMORY_POOLS_SUPPORTED
+            | A::CAN_USE_64_BIT_STREAM_MEM_OPS
+            | A::CAN_USE_STREAM_WAIT_VALUE_NOR
             | A::MEM_SYNC_DOMAIN_COUNT
             | A::LOCALITY_DOMAIN_COUNT => 1,
             A::CONCURRENT_MANAGED_ACCESS => (!self.backend.migrates_managed_memory()).into(),
             A::COOPERATIVE_LAUNCH => info.cooperative_launch.into(),
             A::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => info.host_addressable.into(),
 
-            // The rest describe features that are absent, such as memory pools.
+            // The rest describe features that are absent, such as clusters.
             other => valid((1..A::MAX.0).contains(&other.0)).map(|()| 0)?,
         };
         Ok(value.try_into().unwrap_or(i32::MAX))

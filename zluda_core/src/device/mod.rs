@@ -10,7 +10,7 @@ use crate::{
     driver, ensure,
     error::from_backend,
     event::Timestamps,
-    memory::{Heap, PendingFrees},
+    memory::{GraphMemory, Heap, PendingFrees},
     timeline::Timelines,
     valid,
 };
@@ -31,6 +31,7 @@ pub struct Device {
     pub(crate) device_heap: Heap,
     pub(crate) host_heap: Heap,
     pub(crate) pending_frees: PendingFrees,
+    pub(crate) graph_memory: GraphMemory,
     /// The peers whose memory the backend has been told to reach.
     reached: parking_lot::Mutex<Vec<CUdevice>>,
     /// The code of the first fault. As on NVIDIA's driver, it sticks to every context of the
@@ -53,6 +54,7 @@ impl Device {
             device_heap: Heap::new(backend.clone(), MemoryKind::Device),
             host_heap: Heap::new(backend.clone(), MemoryKind::Host),
             pending_frees: PendingFrees::default(),
+            graph_memory: GraphMemory::default(),
             backend,
             reached: Default::default(),
             fault: AtomicU32::new(Error::SUCCESS.0),
@@ -107,7 +109,7 @@ impl Device {
     }
 
     /// Lets kernels and queues use a peer's memory, for good.
-    pub(crate) fn reach(&self, peer: &Self) -> Result {
+    pub fn reach(&self, peer: &Self) -> Result {
         ensure(self.can_access_peer(peer), Error::PEER_ACCESS_UNSUPPORTED)?;
         if !self.reaches(peer) {
             self.backend.reach(&*peer.backend).map_err(from_backend)?;
@@ -158,14 +160,14 @@ impl Device {
         result.map_err(|error| {
             let is_fault = matches!(error, zluda_hal::Error::Fault(_));
             let code = from_backend(error);
-            if is_fault {
-                let first = self
-                    .fault
-                    .compare_exchange(Error::SUCCESS.0, code.0, Relaxed, Relaxed);
-                return first.map_or_else(Error, |_| code);
-            }
-            code
+            if is_fault { self.fail(code) } else { code }
         })
+    }
+
+    /// Makes an error stick, unless one already does, and gives that.
+    pub(crate) fn fail(&self, code: Error) -> Error {
+        let first = (self.fault).compare_exchange(Error::SUCCESS.0, code.0, Relaxed, Relaxed);
+        first.map_or_else(Error, |_| code)
     }
 }
 

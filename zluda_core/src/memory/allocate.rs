@@ -2,7 +2,7 @@
 
 use super::{
     Lease, heap,
-    map::{self, Allocation, Kind},
+    map::{self, Allocation, Kind, Origin},
     refuse_pointer,
 };
 use crate::{
@@ -148,17 +148,22 @@ pub fn free(address: u64, kinds: &[Kind]) -> Result {
     }
     let allocation = find_freeable(address, kinds)?;
 
-    if let Some(context) = &allocation.context {
-        context.check()?;
+    allocation.owner().map_or(Ok(()), |owner| owner.check())?;
+    if let Some(context) = allocation.context.as_ref().filter(|it| !it.is_destroyed()) {
         context.synchronize()?;
     }
     allocation.wait_for_guests();
-    map::remove(&allocation)
+    match allocation.reservation() {
+        Some(reservation) => reservation.free(),
+        None => map::remove(&allocation),
+    }
 }
 
 pub(super) fn find_freeable(address: u64, kinds: &[Kind]) -> Result<Arc<Allocation>> {
     let is_freeable = |found: &Arc<Allocation>| {
-        kinds.contains(&found.kind) && found.variables.is_none() && found.address == address
+        (kinds.contains(&found.kind) || found.kind == Kind::Pinned && found.owner().is_none())
+            && found.variables.is_none()
+            && found.address == address
     };
     let allocation = map::find(address).filter(is_freeable);
     allocation.ok_or_else(|| refuse_pointer(address))
@@ -188,7 +193,7 @@ impl Device {
 }
 
 impl Allocation {
-    fn leased(
+    pub(super) fn leased(
         device: &'static Device,
         context: Option<Arc<Context>>,
         kind: Kind,
@@ -228,6 +233,8 @@ impl Allocation {
             context,
             variables: None,
             id: crate::unique_id(),
+            origin: Origin::Context,
+            hints: Default::default(),
             lease,
             guests: Default::default(),
         }

@@ -1,6 +1,6 @@
 //! What `cuPointerGetAttribute` and `cuPointerGetAttributes` answer.
 
-use super::{Allocation, Kind, find, map::without_alias, refuse_pointer};
+use super::{Allocation, Kind, find, map::Origin, map::without_alias, refuse_pointer};
 use crate::{Error, Handle, Result, context::Context};
 use cuda_types::{CU_DEVICE_INVALID, CUmemorytype, CUpointer_attribute as A};
 use std::sync::atomic::Ordering::Relaxed;
@@ -49,13 +49,9 @@ fn describe(
     let wide = |read: &dyn Fn(&Allocation) -> u64| Wide(allocation.map_or(0, read));
     let block = allocation.and_then(|found| Some(&found.lease.as_ref()?.block));
     Ok(match attribute {
-        A::CONTEXT => wide(&|found| {
-            found
-                .context
-                .as_ref()
-                .map_or(Handle::NULL, |owner| owner.handle)
-                .0 as u64
-        }),
+        A::CONTEXT => {
+            wide(&|found| found.owner().map_or(Handle::NULL, |owner| owner.handle).0 as u64)
+        }
         A::MEMORY_TYPE => narrow(&|found| match found.is_host() {
             true => CUmemorytype::HOST.0,
             false => CUmemorytype::DEVICE.0,
@@ -86,7 +82,11 @@ fn describe(
         A::IS_LEGACY_CUDA_IPC_CAPABLE
         | A::IS_GPU_DIRECT_RDMA_CAPABLE
         | A::IS_HW_DECOMPRESS_CAPABLE => Narrow(0),
-        A::ALLOWED_HANDLE_TYPES | A::MEMPOOL_HANDLE => Wide(0),
+        A::ALLOWED_HANDLE_TYPES => Wide(0),
+        A::MEMPOOL_HANDLE => wide(&|found| match &found.origin {
+            Origin::Pool(charge) => charge.pool.handle.0 as u64,
+            _ => 0,
+        }),
         _ => return Err(Error::INVALID_VALUE),
     })
 }

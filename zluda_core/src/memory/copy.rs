@@ -41,8 +41,8 @@ pub unsafe fn copy(
     }
     let copy = Copy {
         stream,
-        to: Region::new(stream, to, extent)?,
-        from: Region::new(stream, from, extent)?,
+        to: Region::new(stream, to, extent, mode)?,
+        from: Region::new(stream, from, extent, mode)?,
         extent: extent.merged(&[to, from]),
     };
     let blocks = match mode {
@@ -50,6 +50,7 @@ pub unsafe fn copy(
             .iter()
             .any(|end| end.kind() != Some(Kind::Device)),
         Mode::Asynchronous => copy.to.kind().is_none() || copy.to.is_host() && copy.from.is_host(),
+        Mode::Unwaited | Mode::Deferred => false,
     };
     let owners = if mode == Mode::Synchronous {
         copy.owners_legacy_streams()

@@ -2,36 +2,23 @@
 
 use super::{
     Extent, Kind, Mode, Surface,
-    region::{Access, Region, submit_abroad},
+    region::{Access, Region, check_surface, submit_abroad},
 };
 use crate::{Error, Result, stream::Stream, valid};
 use zluda_hal::{Command, Fill};
 
-/// Sets `height` rows of `width` values, which start `pitch` bytes apart.
+/// Sets rows of values. The place is an address and a pitch, and the size a width and a height.
 pub fn fill<const SIZE: usize>(
     stream: &Stream,
-    (address, pitch): (u64, u64),
+    place: (u64, u64),
     value: [u8; SIZE],
-    (width, height): (u64, u64),
+    size: (u64, u64),
     mode: Mode,
 ) -> Result {
-    let size = SIZE as u64;
-    let bytes = width.checked_mul(size).ok_or(Error::INVALID_VALUE)?;
-    let extent = Extent {
-        bytes,
-        rows: height,
-        slices: 1,
-    };
-    if extent.is_empty() {
+    let Some((surface, extent)) = area(place, SIZE as u64, size)? else {
         return Ok(());
-    }
-    valid(address.is_multiple_of(size))?;
-    valid(height == 1 || pitch.is_multiple_of(size) && pitch >= bytes)?;
-    let surface = Surface {
-        pitch,
-        ..Surface::device(address)
     };
-    let region = Region::new(stream, surface, extent)?;
+    let region = Region::new(stream, surface, extent, mode)?;
     let (cursor, rows) = (region.cursor(0, 0, 0), extent.merged(&[surface]).slice());
     let pattern = std::array::from_fn(|index| value[index % SIZE]);
     let command = |lease| {
@@ -57,4 +44,35 @@ pub fn fill<const SIZE: usize>(
         stream.synchronize()?;
     }
     Ok(())
+}
+
+pub(crate) fn check_fill(place: (u64, u64), value_size: u64, size: (u64, u64)) -> Result {
+    let area = area(place, value_size, size)?;
+    area.map_or(Ok(()), |(surface, extent)| {
+        check_surface(surface, extent).map(drop)
+    })
+}
+
+/// `None` if it is empty.
+fn area(
+    (address, pitch): (u64, u64),
+    size: u64,
+    (width, height): (u64, u64),
+) -> Result<Option<(Surface, Extent)>> {
+    let bytes = width.checked_mul(size).ok_or(Error::INVALID_VALUE)?;
+    let extent = Extent {
+        bytes,
+        rows: height,
+        slices: 1,
+    };
+    if extent.is_empty() {
+        return Ok(None);
+    }
+    valid(address.is_multiple_of(size))?;
+    valid(height == 1 || pitch.is_multiple_of(size) && pitch >= bytes)?;
+    let surface = Surface {
+        pitch,
+        ..Surface::device(address)
+    };
+    Ok(Some((surface, extent)))
 }

@@ -1,11 +1,11 @@
 //! The sorted map that classifies any pointer.
 
-use super::Lease;
+use super::{Lease, Reservation, hints::Hints, pool::Charge};
 use crate::{Error, Result, context::Context, device::Device, ensure};
 use parking_lot::{Mutex, RwLock};
 use std::{
     collections::BTreeMap,
-    sync::{Arc, atomic::AtomicBool},
+    sync::{Arc, Weak, atomic::AtomicBool},
 };
 
 static ALLOCATIONS: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
@@ -37,12 +37,33 @@ pub struct Allocation {
     /// each variable that the program has looked up.
     pub(super) variables: Option<Mutex<BTreeMap<u64, u64>>>,
     pub(super) id: u64,
+    pub(super) origin: Origin,
+    pub(super) hints: Mutex<Hints>,
     pub(super) lease: Option<Arc<Lease>>,
     /// Other contexts that have been given copies or sets of this memory.
     pub(super) guests: Mutex<Vec<Arc<Context>>>,
 }
 
+/// Memory from a pool or a graph outlives its context.
+pub(super) enum Origin {
+    Context,
+    Pool(Charge),
+    Graph(Weak<Reservation>),
+}
+
 impl Allocation {
+    pub(super) fn reservation(&self) -> Option<Arc<Reservation>> {
+        match &self.origin {
+            Origin::Graph(reservation) => reservation.upgrade(),
+            _ => None,
+        }
+    }
+
+    /// The context that it goes with.
+    pub(super) fn owner(&self) -> Option<&Arc<Context>> {
+        (self.context.as_ref()).filter(|_| matches!(self.origin, Origin::Context))
+    }
+
     pub fn is_host(&self) -> bool {
         matches!(self.kind, Kind::Pinned | Kind::Registered)
     }
@@ -146,6 +167,8 @@ pub(super) fn remove(allocation: &Allocation) -> Result {
 
 pub(super) fn remove_all(context: &Context) -> Vec<Arc<Allocation>> {
     let mut all = ALLOCATIONS.write();
-    let removed = all.extract_if(.., |_, allocation| allocation.belongs_to(context));
+    let removed = all.extract_if(.., |_, allocation| {
+        allocation.owner().is_some() && allocation.belongs_to(context)
+    });
     removed.map(|(_, allocation)| allocation).collect()
 }

@@ -9,18 +9,24 @@ mod hints;
 mod map;
 mod misuse;
 mod ordered;
+mod pool;
 mod region;
+mod reservation;
 mod staging;
 
 pub use allocate::*;
 pub use attributes::{PointerAttribute, pointer_attribute, pointer_attribute_or_default};
 pub use copy::copy;
+pub(crate) use fill::check_fill;
 pub use fill::fill;
-pub use hints::{Location, advise, attach, prefetch};
+pub use hints::{Location, advise, attach, discard, prefetch, range_attribute};
 pub use map::{Allocation, Kind, find};
 pub use misuse::{note_foreign_argument, refuse_pointer};
 pub use ordered::{allocate_in_order, free_in_order};
-pub use region::{Extent, Surface};
+pub use pool::{Home, Pool};
+pub use region::{Extent, Surface, check_surface};
+pub(crate) use reservation::GraphMemory;
+pub use reservation::Reservation;
 
 pub(crate) use heap::{Heap, Lease};
 pub(crate) use ordered::PendingFrees;
@@ -31,4 +37,8 @@ pub(crate) use staging::Staged;
 pub enum Mode {
     Synchronous,
     Asynchronous,
+    /// The driver's own. It never waits, so it must not write to pageable memory.
+    Unwaited,
+    /// A graph's or a batch's. It never waits, and touches pageable memory only in the stream's order.
+    Deferred,
 }

@@ -1,33 +1,48 @@
 //! Allocating and freeing in a stream's order, without waiting for it.
 
 use super::{
-    Kind, Lease,
+    Home, Kind, Lease, Pool,
     allocate::find_freeable,
-    map::{self, Allocation},
+    map::{self, Allocation, Origin},
 };
-use crate::{Error, Result, device::Device, stream::Stream, timeline::is_past};
+use crate::{
+    Error, Result, device::Device, graph::capture, stream::Stream, timeline::is_past, unsupported,
+};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use zluda_hal::Point;
 
 /// Memory that the program has freed, each piece of which is in use until its point is reached.
 #[derive(Default)]
-pub(crate) struct PendingFrees(Mutex<Vec<(Point, Arc<Lease>)>>);
+pub(crate) struct PendingFrees(Mutex<Vec<Freed>>);
+
+struct Freed {
+    point: Point,
+    lease: Arc<Lease>,
+    /// It is device memory that no graph still has.
+    is_reusable: bool,
+}
 
 impl PendingFrees {
     pub fn release_finished(&self) {
-        self.0.lock().retain(|(point, _)| !is_past(point));
+        self.0.lock().retain(|freed| !is_past(&freed.point));
     }
 
     /// A stream can use again at once what it has freed, since its work runs in order.
     fn reuse(&self, stream: &Stream, size: u64) -> Option<Arc<Lease>> {
         let mut pending = self.0.lock();
-        let index = pending.iter().rposition(|(point, lease)| {
-            let fits =
-                size <= lease.size && lease.size / 2 <= size.max(zluda_hal::MEMORY_ALIGNMENT);
-            fits && Arc::ptr_eq(&point.queue, &stream.timeline.queue)
-        })?;
-        Some(pending.swap_remove(index).1)
+        let index = pending.iter().rposition(
+            |Freed {
+                 point,
+                 lease,
+                 is_reusable,
+             }| {
+                let fits =
+                    size <= lease.size && lease.size / 2 <= size.max(zluda_hal::MEMORY_ALIGNMENT);
+                *is_reusable && fits && Arc::ptr_eq(&point.queue, &stream.timeline.queue)
+            },
+        )?;
+        Some(pending.swap_remove(index).lease)
     }
 }
 
@@ -45,7 +60,7 @@ impl Device {
                 .0
                 .lock()
                 .iter()
-                .map(|(point, _)| point.clone())
+                .map(|freed| freed.point.clone())
                 .collect();
             points
                 .iter()
@@ -56,43 +71,85 @@ impl Device {
     }
 }
 
-pub fn allocate_in_order(stream: &Stream, size: u64) -> Result<u64> {
+/// Without a pool, it uses the current one of the stream's device.
+pub fn allocate_in_order(stream: &Stream, size: u64, pool: Option<Arc<Pool>>) -> Result<u64> {
+    let is_captured = capture::is_active(stream)?;
     if size == 0 {
         return Ok(0);
     }
-    let context = stream.context.clone();
-    let device = context.device;
-    match device.pending_frees.reuse(stream, size) {
-        Some(lease) => map::insert(Allocation::new(
+    let own = stream.context.device;
+    let pool = pool.map_or_else(|| Home::of(own).current_pool(), Ok)?;
+    let (kind, device) = pool.source();
+    if is_captured {
+        let device = device
+            .ok_or_else(|| unsupported("capturing an allocation of host or managed memory"))?;
+        let mut address = 0;
+        capture::add_with(stream, |graph, after| {
+            graph.add_allocation(after, device, size).map(|added| {
+                address = added.1;
+                added.0
+            })
+        })?;
+        return Ok(address);
+    }
+    capture::refuse_unless_relaxed()?;
+    let (device, charge) = (device.unwrap_or(own), pool.charge(size)?);
+    let context = match device == own {
+        true => stream.context.clone(),
+        false => device.active_primary().ok_or_else(|| {
+            unsupported(
+                "allocating from the pool of another device whose primary context is not active",
+            )
+        })?,
+    };
+    let reused = (kind == Kind::Device).then(|| device.pending_frees.reuse(stream, size));
+    let mut allocation = match reused.flatten() {
+        Some(lease) => Allocation::new(
             device,
             Some(context),
-            Kind::Device,
+            kind,
             lease.address,
             size,
             Some(lease),
-        )),
-        None => super::allocate_device(context, size),
-    }
+        ),
+        None => Allocation::leased(device, Some(context), kind, size)?,
+    };
+    allocation.origin = Origin::Pool(charge);
+    map::insert(allocation)
 }
 
 /// The address is unknown to the driver from now on, though earlier work still uses the memory.
 pub fn free_in_order(stream: &Stream, address: u64) -> Result {
+    let is_captured = capture::is_active(stream)?;
     if address == 0 {
         return Ok(());
     }
-    let allocation = find_freeable(address, &[Kind::Device])?;
-    if allocation.device != stream.context.device {
-        // Otherwise the stream could be handed another device's memory.
-        stream.synchronize()?;
-        return super::free(address, &[Kind::Device]);
+    if is_captured {
+        return capture::add_with(stream, |graph, after| graph.add_free(after, address));
     }
-    let point = stream.mark()?;
-    map::remove(&allocation)?;
-    allocation
-        .device
-        .pending_frees
-        .0
-        .lock()
-        .extend(allocation.lease.clone().map(|lease| (point, lease)));
+    capture::refuse_unless_relaxed()?;
+    let is_pooled = super::find(address).is_some_and(|found| found.owner().is_none());
+    let kinds: &[_] = if is_pooled {
+        &[Kind::Device, Kind::Managed]
+    } else {
+        &[Kind::Device]
+    };
+    let allocation = find_freeable(address, kinds)?;
+    let (point, reservation) = (stream.mark()?, allocation.reservation());
+    let pending = &allocation.device.pending_frees;
+    match &reservation {
+        Some(reservation) => reservation.free()?,
+        None => map::remove(&allocation)?,
+    }
+    let is_reusable = allocation.kind == Kind::Device && reservation.is_none();
+    if !is_reusable {
+        pending.release_finished();
+    }
+    let freed = |lease| Freed {
+        point,
+        lease,
+        is_reusable,
+    };
+    pending.0.lock().extend(allocation.lease.clone().map(freed));
     Ok(())
 }

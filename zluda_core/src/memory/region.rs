@@ -1,6 +1,6 @@
 //! The bytes that a copy or set touches, and how a stream can reach them.
 
-use super::{Allocation, Kind, Lease, find, heap, map::without_alias, refuse_pointer};
+use super::{Allocation, Kind, Lease, Mode, find, heap, map::without_alias, refuse_pointer};
 use crate::{Error, Result, context::Context, stream::Stream};
 use std::sync::Arc;
 use zluda_hal::{Command, Place, Rows};
@@ -120,6 +120,8 @@ impl Extent {
 pub(super) struct Region {
     pub surface: Surface,
     allocation: Option<Arc<Allocation>>,
+    /// If it is pageable, it stays valid after the call, as registered memory does.
+    is_lasting: bool,
 }
 
 /// Rows in a region, starting at an address.
@@ -144,21 +146,33 @@ pub(super) enum Access<'a> {
 
 impl Region {
     /// The extent is not empty.
-    pub fn new(stream: &Stream, mut surface: Surface, extent: Extent) -> Result<Self> {
+    pub fn new(stream: &Stream, surface: Surface, extent: Extent, mode: Mode) -> Result<Self> {
+        let region = Self::checked(surface, extent)?;
+        (region.allocation.iter()).for_each(|found| found.note_use_by(&stream.context));
+        let is_lasting = mode == Mode::Deferred;
+        Ok(Self {
+            is_lasting,
+            ..region
+        })
+    }
+
+    fn checked(mut surface: Surface, extent: Extent) -> Result<Self> {
         surface.address = without_alias(surface.address);
         let start = surface.address;
         let span = extent.span(&surface).ok_or(Error::INVALID_VALUE)?;
         let end = start.checked_add(span).ok_or(Error::INVALID_VALUE)?;
         let allocation = find(start);
-        match &allocation {
-            Some(found) if found.holds(start, span) => found.note_use_by(&stream.context),
-            None if !surface.must_be_known && start != 0 && !heap::overlaps_a_block(start, end) => {
-            }
-            _ => return Err(refuse_pointer(start)),
+        let is_valid = match &allocation {
+            Some(found) => found.holds(start, span),
+            None => !surface.must_be_known && start != 0 && !heap::overlaps_a_block(start, end),
+        };
+        if !is_valid {
+            return Err(refuse_pointer(start));
         }
         Ok(Self {
             surface,
             allocation,
+            is_lasting: false,
         })
     }
 
@@ -171,12 +185,14 @@ impl Region {
         Self {
             surface,
             allocation: self.allocation.clone(),
+            ..*self
         }
     }
 
     /// `None` for pageable memory.
     pub fn kind(&self) -> Option<Kind> {
-        self.allocation.as_ref().map(|allocation| allocation.kind)
+        let known = self.allocation.as_ref().map(|allocation| allocation.kind);
+        known.or(self.is_lasting.then_some(Kind::Registered))
     }
 
     pub fn owner_of_device_memory(&self) -> Option<&Arc<Context>> {
@@ -204,7 +220,11 @@ impl Region {
 
     pub fn access(&self, stream: &Stream) -> Access<'_> {
         let Some(allocation) = &self.allocation else {
-            return Access::Pageable;
+            return if self.is_lasting {
+                Access::Registered
+            } else {
+                Access::Pageable
+            };
         };
         let Some(lease) = &allocation.lease else {
             return Access::Registered;
@@ -238,6 +258,11 @@ impl Region {
             pitch,
         }
     }
+}
+
+/// Checks an extent that is not empty, and gives the kind of its memory unless that is pageable.
+pub fn check_surface(surface: Surface, extent: Extent) -> Result<Option<Kind>> {
+    Ok(Region::checked(surface, extent)?.kind())
 }
 
 impl Cursor {

@@ -1,6 +1,8 @@
 //! A kernel in one context, and what can be asked and set of it.
 
-use super::{Code, Module, code::Lowered, library::KERNELS, settings::Settings};
+use super::{
+    Code, Module, code::Lowered, library::KERNELS, settings::Settings, stepwise::Stepwise,
+};
 use crate::{
     Error, Handle, Result,
     context::{Context, DEFAULT_STACK_SIZE},
@@ -10,6 +12,7 @@ use crate::{
     unsupported, valid,
 };
 use cuda_types::CUfunction_attribute as A;
+use parking_lot::Mutex;
 use std::{ffi::CStr, sync::Arc};
 use zluda_ptx::{Signature, texture::Modes};
 
@@ -19,18 +22,22 @@ pub(super) static FUNCTIONS: Table<Function> = Table::new(Kind::Function);
 const REGISTERS_PER_THREAD: u32 = 32;
 
 pub struct Function {
+    pub handle: Handle,
     pub module: Arc<Module>,
     index: usize,
     /// These override the kernel's settings for the device.
     settings: Settings,
+    pub stepwise: Mutex<Stepwise>,
 }
 
 impl Function {
-    pub(super) fn new(module: Arc<Module>, index: usize) -> Self {
+    pub(super) fn new(handle: Handle, module: Arc<Module>, index: usize) -> Self {
         Self {
+            handle,
             module,
             index,
             settings: Settings::default(),
+            stepwise: Mutex::default(),
         }
     }
 

@@ -77,7 +77,7 @@ impl Library {
 
     pub fn kernel(self: &Arc<Self>, index: usize) -> Result<Handle> {
         let code = self.code()?.clone();
-        let make = || Kernel {
+        let make = |_| Kernel {
             library: self.clone(),
             code,
             index,

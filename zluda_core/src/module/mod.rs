@@ -6,6 +6,7 @@ mod library;
 mod linker;
 mod occupancy;
 mod settings;
+mod stepwise;
 mod variables;
 
 pub(crate) use code::Lowered;
@@ -24,7 +25,13 @@ use crate::{
 };
 use function::FUNCTIONS;
 use parking_lot::Mutex;
-use std::{ffi::CStr, sync::Arc};
+use std::{
+    ffi::CStr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 use variables::Managed;
 use zluda_ptx::{Segment, SegmentAddresses};
 
@@ -37,6 +44,7 @@ pub struct Module {
     pub(crate) segments: SegmentAddresses,
     /// A library owns its modules and their managed variables.
     is_from_library: bool,
+    is_unloaded: AtomicBool,
     functions: Handles,
 }
 
@@ -64,6 +72,7 @@ impl Module {
             code,
             segments,
             is_from_library,
+            is_unloaded: false.into(),
             functions,
         };
         Ok(MODULES.insert(make)?.1)
@@ -84,6 +93,7 @@ impl Module {
     /// The caller has waited for the module's kernels.
     fn release(&self) -> Result {
         MODULES.remove(self.handle, Error::INVALID_HANDLE)?;
+        self.is_unloaded.store(true, Relaxed);
         self.functions.remove_from(&FUNCTIONS);
         texture::remove_references(self);
         memory::free_segment(self.segments.globals);
@@ -91,6 +101,11 @@ impl Module {
             memory::free_segment(self.segments.managed);
         }
         Ok(())
+    }
+
+    /// A graph may keep a function for longer than the program keeps its module.
+    pub(crate) fn check_loaded(&self) -> Result {
+        ensure(!self.is_unloaded.load(Relaxed), Error::INVALID_HANDLE)
     }
 
     pub fn function_count(&self) -> usize {
@@ -105,8 +120,9 @@ impl Module {
     }
 
     pub fn function(self: &Arc<Self>, index: usize) -> Result<Handle> {
-        self.functions
-            .get_or_insert(index, &FUNCTIONS, || Function::new(self.clone(), index))
+        self.functions.get_or_insert(index, &FUNCTIONS, |handle| {
+            Function::new(handle, self.clone(), index)
+        })
     }
 
     /// The number by which kernels ask for a texture or surface reference.
@@ -147,12 +163,12 @@ impl Handles {
         &self,
         index: usize,
         table: &Table<T>,
-        make: impl FnOnce() -> T,
+        make: impl FnOnce(Handle) -> T,
     ) -> Result<Handle> {
         let mut handles = self.0.lock();
         let handle = handles.get_mut(index).ok_or(Error::INVALID_HANDLE)?;
         if handle.is_null() {
-            *handle = table.insert(|_| make())?.0;
+            *handle = table.insert(make)?.0;
         }
         Ok(*handle)
     }

@@ -2,12 +2,15 @@
 
 mod attributes;
 mod legacy;
+mod words;
 
 pub(crate) use legacy::LegacyOrder;
+pub use words::Words;
 
 use crate::{
     Error, Handle, Result,
     context::{Context, ContextCell},
+    graph::capture,
     handles::{Kind, Table},
     thread,
     timeline::{Borrowed, Points, is_past},
@@ -17,7 +20,10 @@ use attributes::Attributes;
 use cuda_types::{CU_STREAM_LEGACY, CU_STREAM_PER_THREAD, CUstream_flags};
 use legacy::Blocking;
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 use zluda_hal::{Command, Point};
 
 static STREAMS: Table<Stream> = Table::new(Kind::Stream);
@@ -42,6 +48,7 @@ pub struct Stream {
     pub(crate) timeline: Borrowed,
     role: Role,
     attributes: Mutex<Attributes>,
+    pub(crate) has_been_captured: AtomicBool,
 }
 
 impl Stream {
@@ -63,8 +70,14 @@ impl Stream {
         Ok(())
     }
 
-    /// The stream that a handle names, if its context can be used.
+    /// The stream that a handle names, for work that cannot be captured.
     pub fn find(default: DefaultStream, handle: Handle) -> Result<Arc<Self>> {
+        let stream = Self::find_any(default, handle)?;
+        capture::spoil(&stream, Error::STREAM_CAPTURE_UNSUPPORTED).map(|()| stream)
+    }
+
+    /// The stream that a handle names, if its context can be used. It may be being captured.
+    pub fn find_any(default: DefaultStream, handle: Handle) -> Result<Arc<Self>> {
         let stream = match (handle.0, default) {
             (0, DefaultStream::Legacy) | (CU_STREAM_LEGACY, _) => {
                 ContextCell::with_current(ContextCell::legacy_stream)?
@@ -118,10 +131,11 @@ impl Stream {
             timeline,
             role,
             attributes: Mutex::default(),
+            has_been_captured: false.into(),
         }
     }
 
-    pub(crate) fn is_legacy(&self) -> bool {
+    pub fn is_legacy(&self) -> bool {
         matches!(self.role, Role::Legacy)
     }
 
@@ -178,6 +192,32 @@ impl Stream {
         self.submit(Command::Host(Box::new(call))).map(drop)
     }
 
+    /// Holds the stream while `work` drives another in a context, which nothing else can hold up.
+    /// It has no caller to tell, so its error sticks to the device.
+    pub(crate) fn run_aside(
+        &self,
+        context: Arc<Context>,
+        work: impl FnOnce(&Self) -> Result + Send + 'static,
+    ) -> Result {
+        const NO_CONTEXT: u64 = 0;
+        self.call_host(move |status| {
+            let device = context.device;
+            let result = status.and_then(|()| {
+                let timeline = device.timelines.borrow(&*device.backend, NO_CONTEXT)?;
+                work(&Self::with_role(
+                    context.clone(),
+                    timeline,
+                    Role::NonBlocking,
+                ))
+            });
+            if let Err(error) = result
+                && !context.is_destroyed()
+            {
+                device.fail(error);
+            }
+        })
+    }
+
     /// What the stream counts as its work. The legacy stream counts the blocking streams' too.
     fn ends(&self) -> Points {
         let mut ends = Points::new();
@@ -203,6 +243,14 @@ impl Stream {
 
     pub fn synchronize(&self) -> Result {
         self.context.wait_all(&self.ends())
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if self.has_been_captured.load(Relaxed) {
+            capture::abandon(|stream, _| stream == self.id);
+        }
     }
 }
 

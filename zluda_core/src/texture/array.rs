@@ -167,6 +167,10 @@ impl Array {
     }
 
     /// Waits for the work that could be using the array.
+    pub fn element_size(&self) -> u64 {
+        self.shape.format.size.into()
+    }
+
     pub fn destroy(handle: Handle) -> Result {
         let array = Self::find(handle)?;
         if !array.is_level {

@@ -12,11 +12,12 @@ pub const UNITS: [(&[&str], &str); 3] = [
     ),
     (
         &[
+            "cudaGraphSetConditional",
             "cudaCGGetIntrinsicHandle",
             "cudaCGSynchronize",
             "cudaCGSynchronizeGrid",
         ],
-        include_str!("grid.ptx"),
+        include_str!("builtins.ptx"),
     ),
 ];
 

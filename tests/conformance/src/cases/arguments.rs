@@ -76,6 +76,27 @@ fn store_arguments(address: u64, value: u32) -> Vec<u8> {
 }
 
 cases!(
+    fn the_launches_of_cuda_3_take_their_settings_step_by_step() {
+        let (census, store, memory) = (kernel(c"census"), kernel(c"store"), device());
+        for function in [census, store] {
+            ok(cuFuncSetBlockShape(function, 2, 3, 1));
+            ok(cuFuncSetSharedSize(function, 16));
+            ok(cuParamSetv(function, 0, address(&memory), 8));
+            ok(cuParamSetSize(function, 8));
+        }
+        ok(cuLaunchGrid(census, 4, 5));
+        is(word(memory), 120);
+        ok(cuParamSetSize(store, 12));
+        ok(cuParamSeti(store, 8, 7));
+        ok(cuLaunch(store));
+        is(word(memory), 7);
+        ok(cuParamSetf(store, 8, 1.5));
+        ok(cuLaunchGridAsync(store, 1, 1, stream()));
+        is(word(memory), 1.5f32.to_bits());
+        is(cuFuncSetBlockShape(store, 2000, 1, 1), E::INVALID_VALUE);
+        is(cuParamSetSize(store, 1 << 20), E::INVALID_VALUE);
+    }
+
     fn scalars_of_mixed_sizes_are_aligned_to_themselves() {
         check(&[
             (".u8 _", 8, 1),

@@ -66,9 +66,12 @@ pub fn check_met(
 }
 
 cases!(
-    fn a_cooperative_launch_has_a_workspace() {
+    fn only_a_cooperative_launch_brings_a_workspace() {
+        let _context = Context::on(0);
         is(attribute(A::COOPERATIVE_LAUNCH), 1);
         let (workspace, memory) = (cooperating(c"workspace"), device());
+        ok(workspace.with(&[memory]));
+        is(read::<u64>(memory, 1), vec![0]);
         ok(cooperatively(workspace, memory));
         holds(read::<u64>(memory, 1) != [0]);
     }

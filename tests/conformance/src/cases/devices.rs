@@ -6,6 +6,25 @@ use CUdevice_attribute as A;
 const ABSENT: CUdevice = 99;
 
 cases!(
+    fn atomic_capabilities_are_asked_by_operation() {
+        let ask = |operation, count, device| {
+            cuDeviceGetHostAtomicCapabilities(ANY, &CUatomicOperation(operation), count, device)
+        };
+        is(
+            [ask(0, 1, 0), ask(13, 1, 0), ask(0, 0, 0), ask(0, 1, 99)],
+            [
+                E::SUCCESS,
+                E::INVALID_VALUE,
+                E::INVALID_VALUE,
+                E::INVALID_DEVICE,
+            ],
+        );
+        is(
+            cuDeviceGetP2PAtomicCapabilities(ANY, &CUatomicOperation(0), 1, 0, 0),
+            E::INVALID_DEVICE,
+        );
+    }
+
     fn ordinals_outside_the_count_are_invalid() {
         is(get::<i32>(|device| cuDeviceGet(device, 0)), 0);
         is(cuDeviceGet(ANY, -1), E::INVALID_DEVICE);

@@ -8,6 +8,13 @@ fn trap(stream: CUstream) {
 
 cases!(
     #[alone]
+    fn a_breakpoint_without_a_debugger_is_a_fault() {
+        let module = module_of(include_str!("breakpoint.ptx"));
+        ok(launch(function(module, c"stop")).with(&[]));
+        is(cuCtxSynchronize(), E::LAUNCH_FAILED);
+    }
+
+    #[alone]
     fn a_trap_shows_at_the_next_wait_and_sticks() {
         let (stream, event, memory, empty) = (stream(), event(), device(), kernel(c"empty"));
         trap(stream);

@@ -4,7 +4,9 @@ mod allocations;
 mod arguments;
 mod arrays;
 mod bad_input;
+mod batches;
 mod boxes;
+mod captures;
 mod context_settings;
 mod contexts;
 mod cooperation;
@@ -14,13 +16,18 @@ mod devices;
 mod events;
 mod faults;
 mod functions;
+mod graph_launches;
+mod graph_memory;
+mod graphs;
 mod host_memory;
 mod images;
 mod launches;
 mod libraries;
 mod linking;
 mod modules;
+mod notices;
 mod pointers;
+mod pools;
 mod primary_contexts;
 mod sets;
 mod start;
@@ -30,6 +37,7 @@ mod texture_references;
 mod textures;
 mod two_devices;
 mod vendors;
+mod words;
 
 use crate::harness::{Case, api::*, cases, checks::*, fixtures::*, gate::*};
 
@@ -61,6 +69,14 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         images::CASES,
         libraries::CASES,
         linking::CASES,
+        batches::CASES,
+        words::CASES,
+        pools::CASES,
+        graphs::CASES,
+        graph_launches::CASES,
+        graph_memory::CASES,
+        captures::CASES,
+        notices::CASES,
         faults::CASES,
         bad_input::CASES,
         two_devices::CASES,
