@@ -19,8 +19,8 @@ pub unsafe fn cuLogsDumpToMemory(
     size.1.set(0usize)?;
     let (text, end) = logs::read(position.0.get().ok(), capacity.saturating_sub(1))?;
     // SAFETY: the program states the capacity.
-    size.1
-        .set(unsafe { buffer.write_text(capacity as c_int, &text) }?)?;
+    let written = unsafe { buffer.write_text(capacity as c_int, &text) }?;
+    size.1.set(written)?;
     position.1.set_if_wanted(end);
     Ok(())
 }
