@@ -7,7 +7,7 @@ ptx_cases=(cargo run --quiet --release --package zluda_ptx_cases --)
 if [[ ${HIP_SUITE:-} == all ]]; then
     samples=(1 1) compilations=1 slow=()
 else
-    samples=(2 2+1) compilations=29 slow=(--skip heap --skip cub_device.default)
+    samples=(4 4+2) compilations=59 slow=(--skip heap --skip cub_device --skip memory_use)
 fi
 
 hip_rigs=(hip-gfx1100 hip-gfx942)

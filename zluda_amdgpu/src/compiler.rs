@@ -57,11 +57,16 @@ impl Compiler {
             let origins = Origins::of(&function, self.gpu);
             let text = emit::module(&function, &origins, self.gpu, self.clocks, options);
             tracing::trace!("LLVM IR:\n{text}");
+            let xnack = if self.gpu.never_retries {
+                ",-xnack"
+            } else {
+                ""
+            };
             let machine = Machine {
                 triple: "amdgcn-amd-amdhsa".into(),
                 cpu: self.gpu.name().into(),
                 // LLVM 22's first use of half registers drops the other half in some copies.
-                features: "-real-true16".into(),
+                features: format!("-real-true16{xnack}"),
             };
             let object = self.llvm.compile(&text, &machine, PASSES);
             let image = link::link(&object.map_err(|error| Error::Compile(error.to_string()))?)?;

@@ -20,18 +20,27 @@ pub struct Gpu {
     /// The name's digits, read as hexadecimal.
     number: u32,
     pub(crate) oldest_llvm: u32,
+    /// It is known not to retry accesses after page faults, which frees LLVM from allowing for that.
+    pub(crate) never_retries: bool,
 }
 
 impl Gpu {
-    /// Takes a name such as `gfx1100` or `gfx942:sramecc+:xnack-`. Our code suits any features.
+    /// Takes a name such as `gfx1100` or `gfx942:sramecc+:xnack-`.
     pub fn named(name: &str) -> Result<Self> {
         let wanted = name.split(':').next().unwrap_or(name);
-        Self::all().find(|gpu| gpu.name == wanted).ok_or_else(|| {
-            Error::UnsupportedGpu(format!(
-                "{wanted} is not among the AMD GPUs that the HIP backend supports \
+        let never_retries = name.contains(":xnack-");
+        let found = Self::all().find(|gpu| gpu.name == wanted);
+        found
+            .map(|gpu| Self {
+                never_retries,
+                ..gpu
+            })
+            .ok_or_else(|| {
+                Error::UnsupportedGpu(format!(
+                    "{wanted} is not among the AMD GPUs that the HIP backend supports \
                  (Vega, CDNA 1 to 4, RDNA 1 to 4); try ZLUDA_BACKEND=vulkan"
-            ))
-        })
+                ))
+            })
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -40,6 +49,7 @@ impl Gpu {
                 name,
                 number: u32::from_str_radix(&name[3..], 16).expect("the table is right"),
                 oldest_llvm,
+                never_retries: false,
             })
         })
     }

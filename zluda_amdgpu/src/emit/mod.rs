@@ -139,6 +139,8 @@ impl Emitter<'_> {
             r#"convergent nounwind "uniform-work-group-size"="true" "amdgpu-lds-size"="{shared}" "#
         );
         let _ = write!(text, r#""amdgpu-flat-work-group-size"="{least},{most}""#);
+        // As LLVM 22 forms clauses of loads, it can lose a register that is live around a loop.
+        text += r#" "amdgpu-max-memory-clause"="1""#;
         if self.flushes {
             text += r#" "denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
         }
