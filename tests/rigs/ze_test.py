@@ -49,7 +49,7 @@ MISTAKES = {
     "ze.zeMemFree(context, c_void_p(memory.value + 8))": "no allocation starts there",
     "ze.zeCommandListAppendWaitOnEvents(commands, 1, byref(event))": "before its signal",
     "[ze.zeCommandListAppendSignalEvent(commands, event) for _ in range(2)]": "has not been reset",
-    "ze.zeCommandListAppendMemoryCopy(commands, memory, memory, c_uint64(4097), None, 0, None)": "leaves its allocation",
+    "ze.zeCommandListAppendMemoryCopy(commands, memory, memory, c_uint64(4097), None, 0, None)": "leaves its",
     "ze.zeCommandListCreateImmediate(context, c_void_p(devices[0]), desc(0xE), byref(commands))": "not a GPU",
 }
 

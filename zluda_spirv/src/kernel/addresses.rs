@@ -34,6 +34,7 @@ pub fn global(code: &mut Emitter, address: Value, shape: Shape) -> Pointer {
     let Sum {
         mut terms,
         constant,
+        ..
     } = sum_of(code, address);
     let is_index = |value| matches!(code.definition(value), Some(found) if matches!(found.op, ir::Op::Convert(_)));
     let start = terms
@@ -63,7 +64,9 @@ impl Generator<'_> {
         offset: Value,
         shape: Shape,
     ) -> Pointer {
-        let Sum { terms, constant } = sum_of(code, offset);
+        let Sum {
+            terms, constant, ..
+        } = sum_of(code, offset);
         let small = |bits: u64, limit| {
             ((bits as i32).unsigned_abs() < limit).then_some(i64::from(bits as i32) as u64)
         };
@@ -77,6 +80,7 @@ impl Generator<'_> {
                 }
                 _ => {
                     let id = code.id(value);
+                    let id = code.out.cast(id, code.scalar(value), U32);
                     let term = code
                         .out
                         .op_with(Op::IMul, U32, id, u64::from(factor as u32));

@@ -1,23 +1,28 @@
 //! Takes addresses apart, so that LLVM can see which accesses are neighbours, in one thread and
 //! across threads. It sees nothing of the kind in an integer that is cast to a pointer.
 
-use zluda_ptx::ir::{Axis, Binary, Function, Instruction, Op, Special, Value};
+use zluda_ptx::ir::{Axis, Binary, Convert, Function, Instruction, Op, Special, Type, Value};
 
 /// How many operations deep a sum is taken apart.
 const DEPTH: u32 = 8;
 
 /// A wrapping sum of a constant and of values times constants.
-#[derive(Default)]
 pub struct Sum {
     pub terms: Vec<(Value, u64)>,
     pub constant: u64,
+    /// Only the low 32 bits count, though terms may have 64.
+    is_narrow: bool,
 }
 
 pub type Definitions<'a, 'b> = &'b dyn Fn(Value) -> Option<&'a Instruction>;
 
 impl Sum {
     pub fn of(function: &Function, definitions: Definitions, value: Value) -> Sum {
-        let mut sum = Sum::default();
+        let mut sum = Sum {
+            terms: Vec::new(),
+            constant: 0,
+            is_narrow: function.ty(value) == Type::I32,
+        };
         sum.add(function, definitions, value, 1, DEPTH);
         sum
     }
@@ -34,18 +39,21 @@ impl Sum {
             self.constant = self.constant.wrapping_add(constant.wrapping_mul(factor));
             return;
         }
-        if let Some(Instruction {
-            op: Op::Binary(op),
-            args,
-            ..
-        }) = definitions(value)
+        if let Some(Instruction { op, args, .. }) = definitions(value)
             && depth > 0
         {
+            let is_narrow = self.is_narrow;
+            let constant = args.get(1).and_then(|&arg| function.constant(arg));
             let mut add = |index: usize, factor| {
                 self.add(function, definitions, args[index], factor, depth - 1)
             };
-            match (op, function.constant(args[1])) {
-                (Binary::Add | Binary::Sub, _) => {
+            match (op, constant) {
+                (Op::Convert(Convert::Low | Convert::SignExtend | Convert::ZeroExtend), _)
+                    if is_narrow =>
+                {
+                    return add(0, factor);
+                }
+                (Op::Binary(op @ (Binary::Add | Binary::Sub)), _) => {
                     add(0, factor);
                     return add(
                         1,
@@ -56,8 +64,10 @@ impl Sum {
                         },
                     );
                 }
-                (Binary::Mul, Some(by)) => return add(0, factor.wrapping_mul(by)),
-                (Binary::Shl, Some(by)) => return add(0, factor.wrapping_shl(by as u32)),
+                (Op::Binary(Binary::Mul), Some(by)) => return add(0, factor.wrapping_mul(by)),
+                (Op::Binary(Binary::Shl), Some(by)) => {
+                    return add(0, factor.wrapping_shl(by as u32));
+                }
                 _ => {}
             }
         }

@@ -1,0 +1,33 @@
+# The Level Zero backend on its rig, and then Intel's own driver on every module that ran there.
+# Each of the rig's GPUs takes its own sample of the PTX cases and the programs, unless ZE_SUITE=all.
+ZE_TEST_DRIVER=$(tests/ze_driver/build)/libze_driver.so
+ZE_TEST_MODULES=$(mktemp -d)
+export ZE_TEST_DRIVER ZE_TEST_MODULES
+ptx_cases=(cargo run --quiet --release --package zluda_ptx_cases --)
+
+if [[ ${ZE_SUITE:-} == all ]]; then
+    devices=(bmg dg2 adl) samples=(1 1 1) families=(adlp dg2 mtl pvc bmg lnl ptl)
+else
+    devices=(bmg dg2 adl) samples=(12 24+1 48+2) families=(dg2 mtl pvc bmg)
+fi
+
+step python3 tests/rigs/ze_test.py
+step "${ptx_cases[@]}" small --quiet floats:
+step "${ptx_cases[@]}" small --quiet conversions:
+step tests/rigs/run ze tests/conformance/run --quiet
+for example in examples/*.cu examples/*.cpp; do step tests/rigs/run ze examples/run "$example"; done
+for index in "${!devices[@]}"; do
+    on_device=(env "ZE_TEST_DEVICES=${devices[index]}")
+    step "${on_device[@]}" PTX_SAMPLE="${samples[index]}" tests/rigs/run ze "${ptx_cases[@]}" libcuda --quiet
+    step "${on_device[@]}" tests/programs/run.py --rig ze --sample "${samples[index]}"
+done
+
+compile_all() {
+    tests/ze_driver/compile "$@" | awk '/ spills=/ { count++; next } 1; END { print count " modules compiled" }'
+}
+
+step compile_all "$ZE_TEST_MODULES" "${families[@]}"
+step tools/nvcc -arch=compute_80 tests/ze_driver/calls.cu -o "$ZE_TEST_MODULES/calls"
+for family in "${families[@]}"; do step timeout 120 tests/rigs/ze-intel "$family" "$ZE_TEST_MODULES/calls"; done
+rm -r "$ZE_TEST_MODULES"
+unset ZE_TEST_MODULES
