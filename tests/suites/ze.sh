@@ -6,20 +6,19 @@ export ZE_TEST_DRIVER ZE_TEST_MODULES
 ptx_cases=(cargo run --quiet --release --package zluda_ptx_cases --)
 
 if [[ ${ZE_SUITE:-} == all ]]; then
-    devices=(bmg dg2 adl) samples=(1 1 1) families=(adlp dg2 mtl pvc bmg lnl ptl)
+    devices=(bmg dg2 adl) samples=(1 1 1) families=(adlp dg2 mtl pvc bmg lnl ptl) slow=()
 else
-    devices=(bmg dg2 adl) samples=(12 24+1 48+2) families=(dg2 mtl pvc bmg)
+    devices=(bmg dg2 adl) samples=(16 32+1 64+2) families=(dg2 mtl pvc bmg) slow=(--skip heap --skip math_ --skip cub_device)
 fi
 
 step python3 tests/rigs/ze_test.py
-step "${ptx_cases[@]}" small --quiet floats:
-step "${ptx_cases[@]}" small --quiet conversions:
+for forms in floats conversions; do step "${ptx_cases[@]}" small --quiet "$forms:"; done
 step tests/rigs/run ze tests/conformance/run --quiet
 for example in examples/*.cu examples/*.cpp; do step tests/rigs/run ze examples/run "$example"; done
 for index in "${!devices[@]}"; do
     on_device=(env "ZE_TEST_DEVICES=${devices[index]}")
     step "${on_device[@]}" PTX_SAMPLE="${samples[index]}" tests/rigs/run ze "${ptx_cases[@]}" libcuda --quiet
-    step "${on_device[@]}" tests/programs/run.py --rig ze --sample "${samples[index]}"
+    step "${on_device[@]}" tests/programs/run.py --rig ze --sample "${samples[index]}" "${slow[@]}"
 done
 
 compile_all() {

@@ -6,7 +6,7 @@ use crate::threads;
 use crate::writer::{Scalar, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Op, SelectionControl, Word};
-use zluda_ptx::ir::{self, Arm, If, Loop, Statement, Value};
+use zluda_ptx::ir::{Arm, If, Loop, Statement, Value};
 
 /// A predecessor's label, and what it gives each phi.
 type Edge = (Word, Vec<Word>);
@@ -148,9 +148,9 @@ impl<'a> Emitter<'a> {
             merge,
             exits: &mut exits,
         };
-        // Where the lanes' meeting matters, a warp operation at the end holds the paths together.
-        let meets = |statement: &Statement| statement.contains(ir::Op::needs_whole_warp);
-        let pinned = !self.style.structured && repeated.body.iter().any(meets);
+        let branches = |statement: &Statement| !matches!(statement, Statement::Instruction(_));
+        let pinned = self.style.pins_loops && repeated.body.iter().any(branches);
+        let met_at_top = pinned.then(|| threads::meet(&mut self.out));
         self.list(environment, &repeated.body, (!pinned).then_some(tail))?;
         self.out.jump(latch);
 
@@ -159,8 +159,11 @@ impl<'a> Emitter<'a> {
         self.out.extend_phis(phis, &next);
         exits.push(self.edge(&repeated.yields));
         let mut again = self.id(repeated.repeat);
-        if pinned {
-            let met = threads::meet(&mut self.out);
+        if let Some(met_at_top) = met_at_top {
+            let met_at_end = threads::meet(&mut self.out);
+            let met = self
+                .out
+                .op(Op::LogicalAnd, Scalar::Bool, &[met_at_top, met_at_end]);
             again = self.out.op(Op::LogicalAnd, Scalar::Bool, &[again, met]);
         }
         self.out

@@ -23,9 +23,9 @@ pub trait Environment {
 #[derive(Clone, Copy)]
 pub struct Style {
     pub unrolling: Unrolling,
-    /// The compiler keeps to the structure. If not, it keeps only warp operations in one place,
-    /// and may lead the paths through a loop's body separately to its top or out of it.
-    pub structured: bool,
+    /// Puts a warp operation at both ends of a loop's body. LLVM would otherwise lead the paths
+    /// through it separately into, round and out of the loop, and their lanes might never meet.
+    pub pins_loops: bool,
     /// `OpUndef` is some value, and gives the compiler no licence beyond that.
     pub undefined_values: bool,
     /// No instruction computes with an `F64`, and the module must not name that type.

@@ -76,7 +76,7 @@ fn generate(
 ) -> Result<Compiled, Unsupported> {
     let style = Style {
         unrolling: Unrolling::Restrained,
-        structured: false,
+        pins_loops: function.contains(Op::needs_whole_warp),
         undefined_values: false,
         doubles_as_integers: !features.doubles,
     };

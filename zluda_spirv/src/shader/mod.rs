@@ -53,7 +53,7 @@ pub fn generate(
             true => Unrolling::Urged,
             false => Unrolling::Free,
         },
-        structured: true,
+        pins_loops: false,
         undefined_values: true,
         doubles_as_integers: false,
     };
