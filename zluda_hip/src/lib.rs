@@ -11,6 +11,7 @@ mod runtime;
 mod servant;
 mod stream;
 mod sys;
+mod teardown;
 
 use std::sync::Arc;
 use zluda_hal::Unavailable;

@@ -1,6 +1,6 @@
 //! Starts the HIP runtime, once, and explains why it has no GPU.
 
-use crate::{faults, library, servant::Servant, sys::*};
+use crate::{faults, library, servant::Servant, sys::*, teardown};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, io};
@@ -61,6 +61,9 @@ impl Runtime {
             hip.check(hip.hipInit(0))
                 .and_then(|()| hip.check(hip.hipGetDeviceCount(&mut count)))
         };
+        if !found.is_shared {
+            teardown::watch(found.library);
+        }
         exit::watch();
         if count == 0 {
             return Err(explain_absence(started.err()));

@@ -113,6 +113,23 @@ cases!(
     }
 
     #[backend("hip ze")]
+    #[unstarted]
+    fn a_thread_that_did_not_start_the_driver_can_use_it_and_exit() {
+        // SAFETY: the child has one thread, and the others held no lock.
+        let status = unsafe {
+            let (child, mut status) = (libc::fork(), 0);
+            if child == 0 {
+                elsewhere(|| ok(cuInit(0)));
+                use_device(0);
+                libc::exit(word(device()) as i32);
+            }
+            libc::waitpid(child, &mut status, 0);
+            status
+        };
+        is(status, 0);
+    }
+
+    #[backend("hip ze")]
     fn more_events_than_a_pool_holds_keep_their_order() {
         let (stream, waiter) = (non_blocking(), non_blocking());
         let events: Vec<_> = (0..300).map(|_| event()).collect();
