@@ -24,6 +24,10 @@ pub struct Adapter {
     module: ze_device_module_properties_t,
     access: ze_device_memory_access_properties_t,
     pci: ze_pci_address_ext_t,
+    /// The architecture and its release, or zeros.
+    generation: (u32, u32),
+    /// Zero if unknown.
+    execution_units: u32,
     /// The ordinal and size of the largest.
     pub memory: Option<(u32, u64)>,
     cache_size: usize,
@@ -49,6 +53,10 @@ impl Adapter {
         let (ze, raw) = (driver.ze, device.get());
         // This kind gives the timer's rate exactly.
         let mut core = blank!(ze_device_properties_t, DEVICE_PROPERTIES_1_2);
+        let mut version = blank!(ze_device_ip_version_ext_t, DEVICE_IP_VERSION_EXT);
+        let mut units = blank!(ze_eu_count_ext_t, EU_COUNT_EXT);
+        version.pNext = (&raw mut units).cast();
+        core.pNext = (&raw mut version).cast();
         let mut compute = blank!(ze_device_compute_properties_t, DEVICE_COMPUTE_PROPERTIES);
         let mut module = blank!(ze_device_module_properties_t, DEVICE_MODULE_PROPERTIES);
         let mut access = blank!(
@@ -96,6 +104,8 @@ impl Adapter {
             module,
             access,
             pci: pci.address,
+            generation: (version.ipVersion >> 22, (version.ipVersion >> 14) & 0xff),
+            execution_units: units.numTotalEUs,
             memory: sizes.min_by_key(|&(_, size)| std::cmp::Reverse(size)),
             cache_size: caches
                 .iter()
@@ -119,7 +129,26 @@ impl Adapter {
     /// promise atomics on host memory either, but has no such check, and performs them.
     pub fn refuses_atomics_on_the_host(&self) -> bool {
         self.access.hostAllocCapabilities & ze_memory_access_cap_flag_t::ATOMIC.0 == 0
-            && self.core.flags & ze_device_property_flag_t::ONDEMANDPAGING.0 != 0
+            && (self.core.flags & ze_device_property_flag_t::ONDEMANDPAGING.0 != 0 || self.is_max())
+    }
+
+    fn is_max(&self) -> bool {
+        matches!(self.generation, (12, 60..=61))
+    }
+
+    /// Before Xe2, the driver has cooperative queues on all GPUs but gives only Max more than one group.
+    fn runs_cooperative_grids(&self) -> bool {
+        let is_old = (1..=12).contains(&self.generation.0) && !self.is_max();
+        !is_old && self.queue_group.is_some_and(|group| group.is_cooperative)
+    }
+
+    /// The count of slices includes cores that are switched off.
+    fn cores(&self) -> u32 {
+        let exact = self
+            .execution_units
+            .checked_div(self.core.numEUsPerSubslice);
+        let most = self.core.numSlices * self.core.numSubslicesPerSlice;
+        exact.filter(|&cores| cores > 0).unwrap_or(most).max(1)
     }
 
     pub fn subgroup_sizes(&self) -> impl Iterator<Item = u32> {
@@ -146,7 +175,7 @@ impl Adapter {
             uuid: self.core.uuid.id,
             pci_address: self.pci_address(),
             total_memory: self.memory.map_or(0, |(_, size)| size),
-            multiprocessors: (self.core.numSlices * self.core.numSubslicesPerSlice).max(1),
+            multiprocessors: self.cores(),
             clock_khz: megahertz.unwrap_or(USUAL_CLOCK_MHZ) * 1000,
             l2_cache_size: self.cache_size.try_into().unwrap_or(u32::MAX),
             max_shared_memory: self
@@ -155,7 +184,7 @@ impl Adapter {
                 .saturating_sub(SHARED_OVERHEAD),
             host_addressable: false,
             emulated: false,
-            cooperative_launch: self.queue_group.is_some_and(|group| group.is_cooperative),
+            cooperative_launch: self.runs_cooperative_grids(),
         }
     }
 

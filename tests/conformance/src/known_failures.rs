@@ -27,12 +27,6 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
     ),
 ];
 
-/// Cases that would spin until their deadline on the Level Zero rig, and so do not run there.
-pub const HANG_ON_THE_ZE_RIG: [(&str, &str); 1] = [(
-    "cooperation::a_block_may_wait_for_the_one_before",
-    "OpenCL's CPU runtime starts groups out of order",
-)];
-
 pub fn reason(driver: Driver, case: &str) -> Option<&'static str> {
     let known = KNOWN_FAILURES
         .iter()

@@ -285,6 +285,7 @@ pub type ze_kernel_properties_t = _ze_kernel_properties_t;
 pub type ze_group_count_t = _ze_group_count_t;
 pub type ze_float_atomic_ext_properties_t = _ze_float_atomic_ext_properties_t;
 pub type ze_relaxed_allocation_limits_exp_desc_t = _ze_relaxed_allocation_limits_exp_desc_t;
+pub type ze_eu_count_ext_t = _ze_eu_count_ext_t;
 pub type ze_pci_address_ext_t = _ze_pci_address_ext_t;
 pub type ze_pci_speed_ext_t = _ze_pci_speed_ext_t;
 pub type ze_pci_ext_properties_t = _ze_pci_ext_properties_t;
@@ -1054,6 +1055,22 @@ pub struct _ze_relaxed_allocation_limits_exp_desc_t {
     pub flags: ze_relaxed_allocation_limits_exp_flags_t,
 }
 impl Default for _ze_relaxed_allocation_limits_exp_desc_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_eu_count_ext_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const c_void,
+    pub numTotalEUs: u32,
+}
+impl Default for _ze_eu_count_ext_t {
     fn default() -> Self {
         let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
         unsafe {

@@ -4,7 +4,6 @@ use super::{
     Case, Need,
     worker::{DESCRIBE, Worker},
 };
-use crate::known_failures::HANG_ON_THE_ZE_RIG;
 use std::{env, fmt, sync::Mutex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,10 +84,6 @@ impl Subject {
             }
             Driver::Nvidia if case.has(Need::peers) && !self.has_peers => {
                 Some("needs two GPUs that are peers")
-            }
-            Driver::Ze if self.is_a_vendors_rig() => {
-                let mut hanging = HANG_ON_THE_ZE_RIG.into_iter();
-                hanging.find_map(|(name, reason)| (name == case.name()).then_some(reason))
             }
             _ => None,
         }
