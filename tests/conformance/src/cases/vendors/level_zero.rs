@@ -159,10 +159,22 @@ cases!(
 
     #[rig("ze")]
     #[env("ZE_TEST_FAIL", "zeDeviceGetStatus=0x70000001")]
+    #[unstarted]
     fn a_hang_that_no_event_shows_is_found() {
-        ok(launch(special_kernel(c"await")).with(&[device()]));
-        is(cuCtxSynchronize(), E::ILLEGAL_ADDRESS);
-        is(cuMemAlloc_v2(ANY, 4), E::ILLEGAL_ADDRESS);
+        succeeds_in_a_child(|| {
+            ok(cuInit(0));
+            let (mut context, mut flag) = (std::ptr::null_mut(), std::ptr::null_mut());
+            // On a slow machine, even the copy that makes a context looks like a hang.
+            let started = cuDevicePrimaryCtxRetain(&raw mut context, 0);
+            if started != E::SUCCESS {
+                return started == E::ILLEGAL_ADDRESS;
+            }
+            ok(cuCtxSetCurrent(context));
+            ok(cuMemAllocHost_v2(&raw mut flag, 4));
+            poke(flag as u64, 0);
+            ok(launch(special_kernel(c"await")).with(&[flag as u64]));
+            [cuCtxSynchronize(), cuMemAlloc_v2(ANY, 4)] == [E::ILLEGAL_ADDRESS; 2]
+        });
     }
 
     #[rig("ze")]

@@ -58,6 +58,22 @@ fn cannot_start(words: &[&str]) {
     says(words, || is(cuInit(0), E::NO_DEVICE));
 }
 
+/// Checks that a forked process ends with status 0. If the action returns, no exit handler runs.
+#[track_caller]
+fn succeeds_in_a_child(action: impl FnOnce() -> bool) {
+    // SAFETY: the worker's other thread holds no lock that the child needs.
+    let status = unsafe {
+        let (child, mut status) = (libc::fork(), 0);
+        if child == 0 {
+            libc::alarm(60);
+            libc::_exit((!action()).into());
+        }
+        libc::waitpid(child, &mut status, 0);
+        status
+    };
+    is(status, 0);
+}
+
 /// A folder with a library in its `lib`, removed on drop.
 struct Installation(PathBuf);
 

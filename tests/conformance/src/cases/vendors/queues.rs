@@ -115,18 +115,11 @@ cases!(
     #[backend("hip ze")]
     #[unstarted]
     fn a_thread_that_did_not_start_the_driver_can_use_it_and_exit() {
-        // SAFETY: the child has one thread, and the others held no lock.
-        let status = unsafe {
-            let (child, mut status) = (libc::fork(), 0);
-            if child == 0 {
-                elsewhere(|| ok(cuInit(0)));
-                use_device(0);
-                libc::exit(word(device()) as i32);
-            }
-            libc::waitpid(child, &mut status, 0);
-            status
-        };
-        is(status, 0);
+        succeeds_in_a_child(|| {
+            elsewhere(|| ok(cuInit(0)));
+            use_device(0);
+            std::process::exit(word(device()) as i32)
+        });
     }
 
     #[backend("hip ze")]
