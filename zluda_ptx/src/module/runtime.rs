@@ -30,3 +30,31 @@ pub fn is_nvidias(text: &str) -> bool {
         line.starts_with(".visible .func")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Module, ir::Op};
+
+    /// A scheduler would make each step of a search cost as much as a step of the whole block.
+    #[test]
+    fn the_heap_is_not_taken_for_waiting() {
+        let text = ".version 7.0 .target sm_70 .address_size 64
+            .extern .func (.reg .b64 pointer) malloc(.reg .b64 size);
+            .extern .func free(.reg .b64 pointer);
+            .entry k(.param .u64 size) {
+                .reg .b64 value;
+                ld.param.u64 value, [size];
+                call (value), malloc, (value);
+                call free, (value);
+            }";
+        let kernel = Module::load(vec![text.into()])
+            .unwrap()
+            .lower(0, 1024)
+            .unwrap();
+        assert!(
+            !kernel
+                .function
+                .contains(|op| op == Op::TakeTurns || op.is_barrier())
+        );
+    }
+}
