@@ -37,7 +37,7 @@ pub struct Queue {
     pub ring: Ring,
     pub cooperative: AtomicBool,
     pub destroyed: AtomicBool,
-    /// The index of the last packet that the runtime has announced.
+    /// Negative until the runtime has announced a packet.
     doorbell: &'static AtomicI64,
     sleeping: Mutex<bool>,
     woken: Condvar,
@@ -128,7 +128,8 @@ impl Queue {
     /// The packet at the head of the ring, if it can run.
     fn next(&self) -> Option<*mut Packet> {
         let index = self.read_index().load(Relaxed);
-        if self.doorbell.load(Acquire) < index as i64 {
+        // Threads that share a queue ring in any order, so only its header says that a packet is there.
+        if self.doorbell.load(Acquire) < 0 {
             return None;
         }
         // SAFETY: as for the index. A valid packet is ours until we mark it invalid.
