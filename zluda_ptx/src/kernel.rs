@@ -14,7 +14,7 @@ pub struct Kernel {
     /// What the driver writes into the parameter space after the program's own arguments:
     /// for each entry, a `u64` at that offset.
     pub hidden: Vec<(Hidden, u32)>,
-    /// Whether it recurses, so that the stack limit it was lowered with matters.
+    /// Whether it recurses or uses `alloca`, so that the stack limit it was lowered with matters.
     pub uses_stack: bool,
     /// The static shared memory that the program declares. The function may use a little more.
     pub declared_shared: u32,

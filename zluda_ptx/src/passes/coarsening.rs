@@ -31,7 +31,6 @@ pub fn fit(function: Function, target: &Target) -> Function {
         (Copier::new(&function, &b, turn), active)
     });
     Copies {
-        function: &function,
         turns: copies.collect(),
     }
     .list(&function.body);
@@ -74,7 +73,6 @@ impl Pass for Turn {
 }
 
 struct Copies<'a> {
-    function: &'a Function,
     /// For each turn, its values and whether the thread has work in it. All have in the first.
     turns: Vec<(Copier<'a>, Val<'a>)>,
 }
@@ -88,7 +86,7 @@ impl<'a> Copies<'a> {
                 _ => (None, run),
             };
             for (copier, active) in &self.turns {
-                copier.statements_if(self.function, *active, before);
+                copier.statements_if(*active, before);
             }
             last.into_iter().for_each(|last| self.together(last));
         }
@@ -125,22 +123,5 @@ impl<'a> Copies<'a> {
         for (turn, (copier, _)) in self.turns.iter().enumerate() {
             copier.set(values, &vals[turn * values.len()..]);
         }
-    }
-}
-
-impl<'a> Copier<'a> {
-    /// Copies statements for the threads that are `active`. The others' results are undefined.
-    pub fn statements_if(&self, function: &Function, active: Val<'a>, statements: &[Statement]) {
-        let defined = statements.iter().flat_map(Statement::results);
-        let defined: Vec<_> = defined.copied().collect();
-        let results = self.b.branch(active, |taken| {
-            if !taken {
-                let undefined = |&value| self.b.undefined(function.ty(value));
-                return defined.iter().map(undefined).collect();
-            }
-            self.statements(statements);
-            self.get_all(&defined)
-        });
-        self.set(&defined, &results);
     }
 }

@@ -38,10 +38,10 @@ impl<'a> Lockstep<'a> {
         for run in statements.split_inclusive(meets) {
             match run.split_last() {
                 Some((last, before)) if meets(last) => {
-                    self.guarded(before, active);
+                    self.copier.statements_if(active, before);
                     self.meeting(last, active);
                 }
-                _ => self.guarded(run, active),
+                _ => self.copier.statements_if(active, run),
             }
         }
     }
@@ -51,22 +51,6 @@ impl<'a> Lockstep<'a> {
             .iter()
             .map(|&value| self.copier.b.undefined(self.function.ty(value)))
             .collect()
-    }
-
-    fn guarded(&self, statements: &[Statement], active: Val<'a>) {
-        let defined: Vec<_> = statements
-            .iter()
-            .flat_map(Statement::results)
-            .copied()
-            .collect();
-        let results = self.copier.b.branch(active, |taken| {
-            if !taken {
-                return self.undefined(&defined);
-            }
-            self.copier.statements(statements);
-            self.copier.get_all(&defined)
-        });
-        self.copier.set(&defined, &results);
     }
 
     fn meeting(&self, statement: &Statement, active: Val<'a>) {

@@ -124,6 +124,21 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// Copies statements for the threads that are `active`. The others' results are undefined.
+    pub fn statements_if(&self, active: Val<'a>, statements: &[Statement]) {
+        let defined = statements.iter().flat_map(Statement::results);
+        let defined: Vec<_> = defined.copied().collect();
+        let results = self.b.branch(active, |taken| {
+            if !taken {
+                let undefined = |&value| self.b.undefined(self.old.ty(value));
+                return defined.iter().map(undefined).collect();
+            }
+            self.statements(statements);
+            self.get_all(&defined)
+        });
+        self.set(&defined, &results);
+    }
+
     /// Copies a statement, leaving the lists inside it to `inner`.
     pub fn statement(&self, statement: &Statement, inner: &dyn Fn(&[Statement])) {
         let results = match statement {
