@@ -173,13 +173,6 @@ cases!(
         is(range(A::LAST_PREFETCH_LOCATION, memory, PAGE), -2);
         let (mut addresses, mut sizes) = ([memory, memory + PAGE as u64], [PAGE; 2]);
         let mut places = [location(Place::HOST, 0), location(Place::DEVICE, 0)];
-        ok(cuMemDiscardBatchAsync(
-            addresses.as_mut_ptr(),
-            sizes.as_mut_ptr(),
-            2,
-            0,
-            stream,
-        ));
         ok(cuMemPrefetchBatchAsync(
             addresses.as_mut_ptr(),
             sizes.as_mut_ptr(),
@@ -206,5 +199,13 @@ cases!(
             2 * PAGE,
         ));
         is(answer, -2);
+        ok(cuMemDiscardBatchAsync(
+            addresses.as_mut_ptr(),
+            sizes.as_mut_ptr(),
+            2,
+            0,
+            stream,
+        ));
+        ok(cuStreamSynchronize(stream));
     }
 );
