@@ -1,8 +1,5 @@
 # The HIP backend on both rigs, and the compiler for other AMD GPUs. Each rig takes its own sample
 # of the PTX cases and the programs, unless HIP_SUITE=all.
-KFD_LIBRARY=$(tests/kfd/build)
-export KFD_LIBRARY
-ptx_cases=(cargo run --quiet --release --package zluda_ptx_cases --)
 
 if [[ ${HIP_SUITE:-} == all ]]; then
     samples=(1 1) compilations=1 slow=()
@@ -13,15 +10,15 @@ fi
 hip_rigs=(hip-gfx1100 hip-gfx942)
 for index in 0 1; do
     rig=${hip_rigs[index]}
-    step tests/rigs/run "$rig" tests/conformance/run --quiet
+    step tests/rigs/run "$rig" "$built/conformance" --quiet
     for example in examples/*.cu examples/*.cpp; do step tests/rigs/run "$rig" examples/run "$example"; done
-    step env PTX_SAMPLE="${samples[index]}" tests/rigs/run "$rig" "${ptx_cases[@]}" libcuda --quiet
+    step env PTX_SAMPLE="${samples[index]}" tests/rigs/run "$rig" "$built/ptx-cases" libcuda --quiet
     step tests/programs/run.py --rig "$rig" --sample "${samples[index]}" "${slow[@]}"
 done
 
 kernels=$(mktemp -d)
-step "${ptx_cases[@]}" write "$kernels"
+step "$built/ptx-cases" write "$kernels"
 mapfile -t executables < <(tests/programs/run.py --compile-only)
-step cargo run --quiet --release --package amdgpu_targets -- "$compilations" \
+step "$built/amdgpu-targets" "$compilations" \
     tests/conformance/src/{,cases/}*.ptx "$kernels"/*.ptx "${executables[@]}"
 rm -r "$kernels"

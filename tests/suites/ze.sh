@@ -1,9 +1,7 @@
 # The Level Zero backend on its rig, and then Intel's own driver on every module that ran there.
 # Each of the rig's GPUs takes its own sample of the PTX cases and the programs, unless ZE_SUITE=all.
-ZE_TEST_DRIVER=$(tests/ze_driver/build)/libze_driver.so
 ZE_TEST_MODULES=$(mktemp -d)
-export ZE_TEST_DRIVER ZE_TEST_MODULES
-ptx_cases=(cargo run --quiet --release --package zluda_ptx_cases --)
+export ZE_TEST_MODULES
 
 if [[ ${ZE_SUITE:-} == all ]]; then
     devices=(bmg dg2 adl) samples=(1 1 1) families=(adlp dg2 mtl pvc bmg lnl ptl) slow=()
@@ -12,12 +10,12 @@ else
 fi
 
 step python3 tests/rigs/ze_test.py
-for forms in floats conversions; do step "${ptx_cases[@]}" small --quiet "$forms:"; done
-step tests/rigs/run ze tests/conformance/run --quiet
+for forms in floats conversions; do step "$built/ptx-cases" small --quiet "$forms:"; done
+step tests/rigs/run ze "$built/conformance" --quiet
 for example in examples/*.cu examples/*.cpp; do step tests/rigs/run ze examples/run "$example"; done
 for index in "${!devices[@]}"; do
     on_device=(env "ZE_TEST_DEVICES=${devices[index]}")
-    step "${on_device[@]}" PTX_SAMPLE="${samples[index]}" tests/rigs/run ze "${ptx_cases[@]}" libcuda --quiet
+    step "${on_device[@]}" PTX_SAMPLE="${samples[index]}" tests/rigs/run ze "$built/ptx-cases" libcuda --quiet
     step "${on_device[@]}" tests/programs/run.py --rig ze --sample "${samples[index]}" "${slow[@]}"
 done
 

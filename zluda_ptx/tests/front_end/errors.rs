@@ -49,11 +49,7 @@ fn lowering_names_the_line_and_the_instruction() {
         ("@%r1 ret", Invalid),
         ("st.const.u32 [%rd1], %r1", Invalid),
         ("add.novel.u32 %r1, %r2, %r3", Unsupported),
-        ("bar.sync 1, 64", Unsupported),
-        (
-            "tex.1d.v4.u32.s32 {%r1, %r2, %r3, %r4}, [%rd1, {%r5}]",
-            Unsupported,
-        ),
+        ("wgmma.fence.sync.aligned", Unsupported),
     ] {
         assert_error(lower(&kernel_text("", &format!("{body};"))), kind, 7, body);
     }
@@ -61,13 +57,13 @@ fn lowering_names_the_line_and_the_instruction() {
 
 #[test]
 fn an_unsupported_instruction_fails_its_kernel_alone() {
-    let other = ".visible .entry other() { cp.async.wait_all; }";
+    let other = ".visible .entry other() { wgmma.fence.sync.aligned; }";
     let module = Module::load(vec![kernel_text(other, "ret;")]).unwrap();
     assert_error(
         module.lower(module.find_kernel("other").unwrap(), 0),
         Unsupported,
         4,
-        "cp.async",
+        "wgmma.fence",
     );
     assert!(module.lower(module.find_kernel("k").unwrap(), 0).is_ok());
 }
