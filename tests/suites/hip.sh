@@ -1,10 +1,10 @@
 # The HIP backend on both rigs, and the compiler for other AMD GPUs. Each rig takes its own sample
-# of the PTX cases and the programs, unless HIP_SUITE=all.
+# of the programs, unless HIP_SUITE=all.
 
 if [[ ${HIP_SUITE:-} == all ]]; then
     samples=(1 1) compilations=1 slow=()
 else
-    samples=(4 4+2) compilations=59 slow=(--skip heap --skip cub_device --skip memory_use)
+    samples=(2 2+1) compilations=59 slow=(--skip heap --skip cub_device --skip memory_use)
 fi
 
 hip_rigs=(hip-gfx1100 hip-gfx942)
@@ -12,7 +12,7 @@ for index in 0 1; do
     rig=${hip_rigs[index]}
     step tests/rigs/run "$rig" "$built/conformance" --quiet
     for example in examples/*.cu examples/*.cpp; do step tests/rigs/run "$rig" examples/run "$example"; done
-    step env PTX_SAMPLE="${samples[index]}" tests/rigs/run "$rig" "$built/ptx-cases" libcuda --quiet
+    step tests/rigs/run "$rig" "$built/ptx-cases" libcuda --quiet
     step tests/programs/run.py --rig "$rig" --sample "${samples[index]}" "${slow[@]}"
 done
 

@@ -12,6 +12,8 @@ fi
 step python3 tests/rigs/ze_test.py
 for forms in floats conversions; do step "$built/ptx-cases" small --quiet "$forms:"; done
 step tests/rigs/run ze "$built/conformance" --quiet
+# All of the PTX cases, though only the samples below go on to Intel's GPU compiler.
+step env -u ZE_TEST_MODULES tests/rigs/run ze "$built/ptx-cases" libcuda --quiet
 for example in examples/*.cu examples/*.cpp; do step tests/rigs/run ze examples/run "$example"; done
 for index in "${!devices[@]}"; do
     on_device=(env "ZE_TEST_DEVICES=${devices[index]}")
