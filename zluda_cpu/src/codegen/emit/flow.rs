@@ -97,44 +97,34 @@ impl Emitter<'_> {
         initial: &[Operand],
         body: impl FnOnce(&mut Self, &[Operand]) -> Round,
     ) -> Parts {
+        let variables: Vec<_> = initial.iter().map(|&part| self.b.variable(part)).collect();
         let [before, start, latch, end] = [(); 4].map(|()| self.b.label());
-        let carried: Parts = initial.iter().map(|it| self.b.register(it.ty)).collect();
         self.b.jump(before);
         self.b.begin(start);
-        let pairs = initial.iter().zip(&carried);
-        let state: Parts = pairs
-            .map(|(&first, &later)| self.b.phi([(first, before), (later, latch)]))
+        let state: Parts = variables
+            .iter()
+            .map(|&variable| self.b.get(variable))
             .collect();
         let emitted = self.emitted;
         let round = self.scoped(|this| body(this, &state));
-        let (last, is_long) = (self.b.current(), self.emitted - emitted > LONG_LOOP);
-        self.b.branch(round.again, Odds::Unknown, latch, end);
-
-        // LLVM hoists nothing out of a cycle with two entries, so a long loop gets one that is never used.
-        self.b.begin(latch);
-        for ((&later, next), first) in carried.iter().zip(round.next).zip(initial) {
-            let unused = if is_long {
-                format!(", [{first:#}, %{before}]")
-            } else {
-                String::new()
-            };
-            self.b.define(
-                later,
-                format_args!("phi {} [{next:#}, %{last}]{unused}", later.ty),
-            );
+        for (variable, part) in variables.into_iter().zip(round.next) {
+            self.b.set(variable, part);
         }
-        if is_long {
+        if self.emitted - emitted <= LONG_LOOP {
+            self.b.branch(round.again, Odds::Unknown, start, end);
+            self.b.begin(before);
+            self.b.jump(start);
+        } else {
+            // LLVM hoists nothing out of a cycle with two entries, so it gets one that is never used.
+            self.b.branch(round.again, Odds::Unknown, latch, end);
+            self.b.begin(latch);
             self.b.effect(format_args!(
                 "call void asm sideeffect \"\", \"\"() convergent"
             ));
-        }
-        self.b.jump(start);
-        self.b.begin(before);
-        if is_long {
+            self.b.jump(start);
+            self.b.begin(before);
             let never = self.never();
             self.b.branch(never, Odds::Unlikely, latch, start);
-        } else {
-            self.b.jump(start);
         }
         self.b.begin(end);
         round.out
