@@ -2,7 +2,8 @@
 # of the programs, unless HIP_SUITE=all.
 
 if [[ ${HIP_SUITE:-} == all ]]; then
-    samples=(1 1) compilations=1 slow=()
+    # The heap program is too long for the interpreter. The conformance suite has smaller cases.
+    samples=(1 1) compilations=1 slow=(--skip heap)
 else
     samples=(2 2+1) compilations=59 slow=(--skip heap --skip cub_device --skip memory_use)
 fi
