@@ -5,13 +5,9 @@ use crate::{
     passes::uniformity::always_varies,
 };
 
-/// What a value depends on: bits of the lane's number, and the two causes below.
+/// What a value depends on: bits of the lane's number.
 pub type Causes = u8;
 pub const ANY_LANE: Causes = 31;
-/// A test of the thread's index against a bound, which at most one warp straddles.
-pub const BOUND: Causes = 32;
-/// Which lanes were active, or voted.
-pub const BALLOT: Causes = 64;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Lanes {
@@ -20,8 +16,6 @@ enum Lanes {
     Pending,
     /// The lane's number plus something that the lanes agree on, taken to be a multiple of 32.
     Count,
-    /// A count times something that they agree on, plus another such thing.
-    Scaled,
     Depend(Causes),
 }
 
@@ -33,7 +27,7 @@ impl Lanes {
     fn causes(self) -> Causes {
         match self {
             Pending => 0,
-            Count | Scaled => ANY_LANE,
+            Count => ANY_LANE,
             Depend(causes) => causes,
         }
     }
@@ -56,15 +50,16 @@ impl<'a> Analysis<'a> {
         self.facts[value].causes()
     }
 
-    /// The bits of the lane's number in which the lanes that a mask names may differ. A mask that
-    /// comes from a ballot is taken to name lanes that stay together.
+    /// The bits of the lane's number in which the lanes that a mask names may differ. Lanes that
+    /// meet have the same mask, so one that depends on a bit is taken to name a tile.
     pub fn span(&self, members: Value) -> Causes {
         match (self.function.constant(members), self.causes(members)) {
             (Some(mask), _) => {
                 let lanes = (0..32).filter(|lane| mask >> lane & 1 != 0);
                 lanes.fold(0, |span, lane| span | lane ^ mask.trailing_zeros() as u8)
             }
-            (_, causes) if causes & BALLOT != 0 => 0,
+            // That leaves no tile, so the lanes were grouped by their data.
+            (_, ANY_LANE) => ANY_LANE,
             (_, causes) => !causes & ANY_LANE,
         }
     }
@@ -92,22 +87,17 @@ impl Rules<'_> {
             Flow::Merge {
                 inputs, control, ..
             } => {
-                let is_together = control.is_none_or(|it| self.of(it).causes() & !BALLOT == 0);
+                let is_together = control.is_none_or(|it| self.of(it).causes() == 0);
                 return match inputs.map(|input| self.of(input)) {
                     [Count, Count | Pending] | [Pending, Count] if is_together => Count,
-                    [Count | Scaled, Count | Scaled | Pending] | [Pending, Scaled]
-                        if is_together =>
-                    {
-                        Scaled
-                    }
+
                     _ => Depend(all),
                 };
             }
         };
         match *op {
             Op::Special(Special::ThreadId(Axis::X)) => Count,
-            Op::Special(Special::ThreadId(_)) | Op::BarrierCount => AGREE,
-            Op::Ballot => Depend(BALLOT),
+            Op::Special(Special::ThreadId(_)) | Op::BarrierCount | Op::Ballot => AGREE,
             Op::Shuffle => Depend(self.of(args[1]).causes()),
             Op::Meet(collective) => Depend(self.after_meeting(collective, args, all)),
             // Lanes that read one address together get one value.
@@ -120,14 +110,13 @@ impl Rules<'_> {
     fn after_meeting(&self, collective: Collective, args: &[Value], all: Causes) -> Causes {
         let causes = |index: usize| self.of(args[index]).causes();
         match collective {
-            Collective::Vote(Vote::Ballot) | Collective::MatchAll { .. } => causes(0) | BALLOT,
-            Collective::MatchAny { .. } => all | BALLOT,
+            Collective::MatchAny { .. } => all,
             Collective::Shuffle(Direction::Idx) => {
                 let segments = self
                     .function
                     .constant(args[3])
                     .map_or(ANY_LANE, |it| (it >> 8) as u8 & ANY_LANE);
-                causes(1) & BALLOT | causes(2) | segments
+                causes(2) | segments
             }
             Collective::Shuffle(_) => all | ANY_LANE,
             _ => causes(0),
@@ -136,45 +125,35 @@ impl Rules<'_> {
 
     /// What is left of a count after an operation with something that the lanes agree on.
     fn arithmetic(&self, op: Op, args: &[Value]) -> Option<Lanes> {
-        let index = args
-            .iter()
-            .position(|&arg| matches!(self.of(arg), Count | Scaled))?;
-        let counted = self.of(args[index]);
+        let index = args.iter().position(|&arg| self.of(arg) == Count)?;
         if let Op::Convert(Convert::ZeroExtend | Convert::SignExtend | Convert::Low) = op {
-            return Some(counted);
+            return Some(Count);
         }
         let &[_, _] = args else { return None };
         let other = args[1 - index];
-        if self.of(other).causes() & !BALLOT != 0 {
+        if self.of(other).causes() != 0 {
             return None;
         }
         let constant = self.function.constant(other);
         let above = |bits: u32| Some(Depend(ANY_LANE << bits.min(5) & ANY_LANE));
-        match (op, counted, constant) {
-            (Op::Binary(Binary::Add), Count, Some(n)) if n % 32 != 0 => None,
-            (Op::Binary(Binary::Add), ..) => Some(counted),
-            (Op::Binary(Binary::Mul), ..) => Some(Scaled),
-            (Op::Binary(Binary::Shl), ..) if index == 0 => Some(Scaled),
-            (Op::Binary(Binary::Or), Count, None) => Some(Count),
-            (Op::Binary(Binary::And), Count, Some(n)) if n % 32 == 31 => Some(Count),
-            (Op::Binary(Binary::And), Count, Some(n)) => Some(Depend(n as u8 & ANY_LANE)),
-            (Op::Binary(Binary::ShrS | Binary::ShrU), Count, Some(n)) if index == 0 => {
-                above(n as u32)
-            }
-            (Op::Binary(Binary::DivS | Binary::DivU), Count, Some(n)) if index == 0 => {
+        match (op, constant) {
+            (Op::Binary(Binary::Add), Some(n)) if n % 32 != 0 => None,
+            (Op::Binary(Binary::Add), _) => Some(Count),
+            (Op::Binary(Binary::Or), None) => Some(Count),
+            (Op::Binary(Binary::And), Some(n)) if n % 32 == 31 => Some(Count),
+            (Op::Binary(Binary::And), Some(n)) => Some(Depend(n as u8 & ANY_LANE)),
+            (Op::Binary(Binary::ShrS | Binary::ShrU), Some(n)) if index == 0 => above(n as u32),
+            (Op::Binary(Binary::DivS | Binary::DivU), Some(n)) if index == 0 => {
                 above(n.trailing_zeros())
             }
-            (Op::Binary(Binary::RemS | Binary::RemU), Count, Some(n))
-                if index == 0 && n % 32 == 0 =>
-            {
+            (Op::Binary(Binary::RemS | Binary::RemU), Some(n)) if index == 0 && n % 32 == 0 => {
                 Some(Count)
             }
-            (Op::Compare(Compare::Eq | Compare::Ne), ..) => None,
-            (Op::Compare(compare), Count, Some(n)) => {
+            (Op::Compare(Compare::Eq | Compare::Ne), _) => None,
+            (Op::Compare(compare), Some(n)) => {
                 let is_inclusive = matches!(compare, Compare::LeS | Compare::LeU) == (index == 0);
                 above(n.wrapping_add(is_inclusive.into()).trailing_zeros())
             }
-            (Op::Compare(_), ..) => Some(Depend(BOUND)),
             _ => None,
         }
     }

@@ -112,7 +112,7 @@ impl<'a> Survey<'a> {
         let mut then = self.list(&branch.then.body, bypassed);
         let otherwise = self.list(&branch.otherwise.body, &mut bypassed_otherwise);
         add(bypassed, &bypassed_otherwise, |_| true);
-        if self.lanes.causes(branch.condition) & (ANY_LANE | BOUND) != 0 {
+        if self.lanes.causes(branch.condition) != 0 {
             self.match_up(&then, &otherwise);
         }
         add(&mut then, &otherwise, |_| true);
