@@ -82,15 +82,6 @@ impl Compiler {
     }
 
     fn target(&self, function: &Function, options: Options) -> Target {
-        let floats = FloatSupport {
-            fused_fma: true,
-            exact_div: true,
-            exact_sqrt: true,
-            min_max: true,
-            subnormals: true,
-            global_atomic_add: true,
-            shared_atomic_add: true,
-        };
         Target {
             block: options.block,
             // The hardware's barrier counts the waves that have not ended.
@@ -107,9 +98,9 @@ impl Compiler {
             rough_atomic_add: [true; 2],
             f32: FloatSupport {
                 global_atomic_add: false,
-                ..floats
+                ..FloatSupport::FULL
             },
-            f64: floats,
+            f64: FloatSupport::FULL,
             ..Target::default()
         }
     }

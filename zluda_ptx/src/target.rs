@@ -78,14 +78,22 @@ pub struct FloatSupport {
 }
 
 impl FloatSupport {
-    /// What the expansions of [`Target::soft_doubles`] offer.
-    pub const SOFTWARE: FloatSupport = FloatSupport {
+    /// Needs no expansion.
+    pub const FULL: FloatSupport = FloatSupport {
         fused_fma: true,
         exact_div: true,
         exact_sqrt: true,
-        min_max: false,
+        min_max: true,
         subnormals: true,
+        global_atomic_add: true,
+        shared_atomic_add: true,
+    };
+
+    /// What the expansions of [`Target::soft_doubles`] offer.
+    pub const SOFTWARE: FloatSupport = FloatSupport {
+        min_max: false,
         global_atomic_add: false,
         shared_atomic_add: false,
+        ..Self::FULL
     };
 }

@@ -89,13 +89,9 @@ pub fn examine(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Findings> {
 fn best_case(gpu: &Gpu) -> Target {
     let [global, shared] = gpu.float_atomics;
     let [f32, f64] = [0, 1].map(|ty| FloatSupport {
-        fused_fma: true,
-        exact_div: true,
-        exact_sqrt: true,
-        min_max: true,
-        subnormals: true,
         global_atomic_add: global[ty],
         shared_atomic_add: shared[ty],
+        ..FloatSupport::FULL
     });
     Target {
         warps: gpu.warps != Warps::Never,
