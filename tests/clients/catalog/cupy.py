@@ -1,0 +1,20 @@
+"""CuPy's own tests."""
+
+from pathlib import Path
+
+from harness import Client, install, pytest_suite
+
+
+def settings(work: Path) -> dict[str, str | Path]:
+    return {"CUPY_COMPILE_WITH_PTX": "1", "CUPY_NVRTC_USE_PCH": "1", "CUPY_CACHE_DIR": work / "kernels"}
+
+
+def client(work: Path) -> Client:
+    cupy = install("cupy")
+    tests = cupy / "source/tests"
+    files = [str(file.relative_to(tests)) for file in tests.glob("cupy*_tests/**/test_*.py")]
+    return Client(
+        [pytest_suite(cupy / "bin/python", tests, files, "-m", "not slow")],
+        environment=settings(work) | {"CUPY_TEST_GPU_LIMIT": "1"},
+        quick=["cupy_tests/core_tests/test_scan.py"],
+    )

@@ -1,0 +1,14 @@
+"""numba-cuda's own tests."""
+
+from pathlib import Path
+
+from harness import Client, install, unittest_suite
+
+
+def client(work: Path) -> Client:
+    numba = install("numba-cuda")
+    tests = numba / "packages/numba_cuda/numba/cuda/tests"
+    return Client(
+        [unittest_suite(numba / "bin/python", "numba.cuda.tests", tests)],
+        quick=["cudapy.test_warp_ops"],
+    )

@@ -1,0 +1,2 @@
+# A few tests of each real program.
+step tests/clients/run.py --quick --show failed
