@@ -1,9 +1,10 @@
 //! What lanes of a warp can meet to do: see [`Op::Meet`](super::Op::Meet).
 
 use super::Binary;
+use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Collective {
     /// Only gathers lanes that are all bound for this very instruction.
     Converge,
@@ -20,7 +21,7 @@ pub enum Collective {
     Reduce(Binary),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum Direction {
     Up,
@@ -29,7 +30,7 @@ pub enum Direction {
     Idx,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum Vote {
     Ballot,

@@ -20,10 +20,11 @@ pub use flush_mode::can_flush;
 pub use op::*;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use strum::{Display, EnumString};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum Type {
     Pred,
@@ -74,19 +75,19 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Value(u32);
 entity_impl!(Value, "v");
 
 pub type Values = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ValueData {
     pub ty: Type,
     pub source: Source,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Source {
     /// The bits, zero-extended. Constants are visible everywhere.
     Constant(u64),
@@ -96,7 +97,7 @@ pub enum Source {
     Computed,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Function {
     /// May hold values that the body no longer mentions.
     pub values: PrimaryMap<Value, ValueData>,
@@ -105,7 +106,7 @@ pub struct Function {
 }
 
 /// The sizes in bytes of the spaces that are addressed by offset. Each starts 16-byte aligned.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MemorySizes {
     pub param: u32,
     pub local: u32,
@@ -113,14 +114,14 @@ pub struct MemorySizes {
     pub shared: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub enum Statement {
     Instruction(Instruction),
     If(Box<If>),
     Loop(Box<Loop>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Instruction {
     pub op: Op,
     pub args: Values,
@@ -128,7 +129,7 @@ pub struct Instruction {
 }
 
 /// Each lane runs one arm, whose yields become its results.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct If {
     pub condition: Value,
     pub then: Arm,
@@ -136,14 +137,14 @@ pub struct If {
     pub results: Vec<Value>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Arm {
     pub body: Vec<Statement>,
     pub yields: Vec<Value>,
 }
 
 /// `params = initial; loop { body; if !repeat { results = yields; break } params = next }`
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Loop {
     pub initial: Vec<Value>,
     pub params: Vec<Value>,

@@ -5,9 +5,10 @@
 //! unspecified. "Unspecified" always means some value, never a crash or undefined behaviour.
 
 use super::{Collective, Type};
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, FromRepr};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Unary(Unary),
     Binary(Binary),
@@ -57,7 +58,7 @@ pub enum Op {
 }
 
 /// The result has the operand's type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Unary {
     /// On `Pred` and integers.
@@ -87,7 +88,7 @@ pub enum Unary {
 }
 
 /// Both operands have the result's type. Integers wrap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Binary {
     Add,
@@ -122,7 +123,7 @@ pub enum Binary {
 }
 
 /// Two operands of one type, not `Pred`, give a `Pred`. The `F` forms are false for NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Compare {
     Eq,
@@ -136,7 +137,7 @@ pub enum Compare {
     FLe,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Convert {
     /// Between an integer and a float of one size.
@@ -160,7 +161,7 @@ pub enum Convert {
     FloatToHalf,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Axis {
     X,
@@ -173,7 +174,7 @@ impl Axis {
 }
 
 /// A warp is 32 threads with consecutive linear indices, x running fastest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Special {
     /// The four indices and sizes are `I32`.
     ThreadId(Axis),
@@ -186,7 +187,7 @@ pub enum Special {
     Nanoseconds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Space {
     /// Addressed by an `I64` pointer. Constant memory is global memory.
@@ -202,7 +203,20 @@ pub enum Space {
 }
 
 /// The threads that an atomic access or a fence is coherent with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumString,
+    Serialize,
+    Deserialize,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Scope {
     Block,
@@ -210,7 +224,7 @@ pub enum Scope {
     System,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Access {
     pub space: Space,
     /// Bytes per element. With 1 or 2 the value is an `I32`, zero-extended or truncated;
@@ -220,7 +234,7 @@ pub struct Access {
 }
 
 /// What other threads may do to the memory meanwhile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sharing {
     /// Nothing, unless ordered by a barrier or fence.
     Plain,
@@ -231,7 +245,7 @@ pub enum Sharing {
     Volatile(Scope),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 pub enum Atomic {
     Add,
@@ -249,7 +263,9 @@ pub enum Atomic {
 }
 
 /// What ended a launch early.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, FromRepr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString, FromRepr, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "snake_case")]
 #[repr(u32)]
 pub enum Fault {
