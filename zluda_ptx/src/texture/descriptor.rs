@@ -1,12 +1,13 @@
 //! The table that the driver writes and kernels read: a header, then a descriptor for each handle.
 
 use super::{Features, compressed::Tables, srgb};
+use serde::{Deserialize, Serialize};
 use std::mem::offset_of;
 
 pub const MAX_LEVELS: usize = 16;
 
 /// A variable of PTX that stands for a texture or a surface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, Serialize, Deserialize)]
 #[repr(u32)]
 pub enum ReferenceKind {
     #[strum(serialize = "texref")]

@@ -1,10 +1,11 @@
 //! What a texture is like, and what code may assume of the textures that it will meet.
 
+use serde::{Deserialize, Serialize};
 use std::ops::BitOr;
 use strum::EnumCount;
 
 /// An instruction reaches only resources of its own class, and reads zeros from the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, Hash, Serialize, Deserialize)]
 #[repr(u32)]
 pub enum Class {
     /// Linear memory.
@@ -87,7 +88,7 @@ impl Feature {
     ];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Features(pub(super) u64);
 
@@ -124,7 +125,7 @@ impl BitOr for Feature {
 }
 
 /// The features that all textures of a class have, and those that any has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Known {
     pub all: Features,
     pub any: Features,
@@ -155,7 +156,7 @@ impl Known {
 }
 
 /// The textures that a kernel is compiled for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Modes([Option<Known>; Class::COUNT]);
 
 impl Modes {
