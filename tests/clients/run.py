@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 
 from harness import process
 from harness.client import CATALOG, ROOT, Client
@@ -24,6 +25,10 @@ RIGS = sorted(file.stem for file in (ROOT / "tests/rigs").glob("*.sh"))
 STATE = ROOT / "target/clients"
 # A process runs several parts, since starting one takes seconds.
 PARTS_PER_PROCESS = 6
+
+
+def definition(name: str) -> ModuleType:
+    return importlib.import_module(f"catalog.{name.replace('-', '_')}")
 
 
 def positive(text: str) -> int:
@@ -62,7 +67,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"{name!r} is no client; choose from {', '.join(CLIENTS)}")
         if pattern and arguments.quick:
             parser.error("--quick chooses the tests itself; name only clients with it")
-        arguments.patterns.setdefault(name.lower(), []).append(pattern or "*")
+        for each in definition(name.lower()).QUICK if arguments.quick else [pattern or "*"]:
+            arguments.patterns.setdefault(name.lower(), []).append(each)
     return arguments
 
 
@@ -88,19 +94,18 @@ def run_parts(runner: Runner, parts: Sequence[str], jobs: int) -> None:
 
 
 def run_client(name: str, arguments: argparse.Namespace) -> Row:
-    module = name.replace("-", "_")
     work = STATE / "work" / name
     work.mkdir(parents=True, exist_ok=True)
-    client: Client = importlib.import_module(f"catalog.{module}").client(work)
-    exclusions = Exclusions(CATALOG / f"{module}.exclusions")
+    client: Client = definition(name).client(work)
+    exclusions = Exclusions(Path(str(definition(name).__file__)).with_suffix(".exclusions"))
     results = arguments.results or STATE / "results" / (arguments.rig + "-quick" * arguments.quick)
     journal = Journal(results / f"{name}.jsonl", writable=not arguments.report)
 
-    wanted = Patterns(client.quick if arguments.quick else arguments.patterns[name])
+    wanted = Patterns(arguments.patterns[name])
     every_part = [part for tests in client.tests for part in tests.parts]
     applicable = [part for part in shuffled(every_part) if not exclusions.patterns.all_of.fullmatch(part)]
     parts = [part for part in applicable if wanted.some_of.fullmatch(part)][: arguments.sample]
-    if not parts and not arguments.quick:
+    if not parts:
         sys.exit(f"No part of {name} matches. Its parts are:\n" + "\n".join(sorted(applicable)))
 
     def chosen(result: Result) -> bool:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from harness import Client, install, pytest_suite
 
+QUICK = ["cupy_tests/core_tests/test_scan.py"]
+
 
 def settings(work: Path) -> dict[str, str | Path]:
     return {"CUPY_COMPILE_WITH_PTX": "1", "CUPY_NVRTC_USE_PCH": "1", "CUPY_CACHE_DIR": work / "kernels"}
@@ -16,5 +18,4 @@ def client(work: Path) -> Client:
     return Client(
         [pytest_suite(cupy / "bin/python", tests, files, "-m", "not slow")],
         environment=settings(work) | {"CUPY_TEST_GPU_LIMIT": "1"},
-        quick=["cupy_tests/core_tests/test_scan.py"],
     )

@@ -2,6 +2,7 @@
 
 `work` is the client's working directory. It lasts between runs, so the client's own caches belong there.
 A client's tests come in parts, such as files, and a test is named `PART::NAME`.
+The file's `QUICK` lists what `--quick` runs, as `PART` or `PART::NAME` with `*` for any text. It may be empty.
 """
 
 import subprocess
@@ -44,8 +45,6 @@ class Suite:
 @dataclass(frozen=True)
 class Client:
     tests: Sequence[Program | Suite]
-    quick: Sequence[str]
-    """What `--quick` runs: patterns `PART` or `PART::NAME`, with `*` for any text."""
     environment: Mapping[str, str | Path] = field(default_factory=dict)
     timeout: float = 600
     """The seconds that one test may take."""
