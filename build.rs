@@ -11,6 +11,8 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
     // `cuGetProcAddress` gives our own functions, even if another library has the same names.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-Bsymbolic-functions");
+    // The cache of compiled kernels tells builds apart by this.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,--build-id=sha1");
 
     // OUT_DIR is PROFILE/build/PACKAGE/out, and the library lands in PROFILE.
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);

@@ -15,6 +15,10 @@ pub fn read() -> Result<Settings> {
     if let Some(filter) = variable("ZLUDA_LOG") {
         log::start(&filter);
     }
+    match zluda_cache::Settings::from_environment() {
+        Ok(settings) => zluda_cache::start(&settings),
+        Err(cause) => report(format_args!("{cause}, so compiled kernels are not cached")),
+    }
     let (backend, originals) = backend::choose(variable("ZLUDA_BACKEND").as_deref())?;
     let mut devices = Vec::new();
     add_distinct(&mut devices, originals);

@@ -1,21 +1,40 @@
-//! From IR to machine code in memory.
+//! From IR to machine code in memory, by way of the disk cache.
 
 use crate::{
     abi::{Entry, MAX_WORKSPACE_SIZE},
     codegen::{self, Isa, Options},
+    host,
 };
-use std::{sync::atomic::AtomicU64, time::Instant};
+use serde::{Deserialize, Serialize};
+use std::{
+    hash::Hash,
+    sync::{OnceLock, atomic::AtomicU64},
+    time::Instant,
+};
 use zluda_hal::{Error, Result};
-use zluda_llvm::{Executable, Llvm, Machine};
-use zluda_ptx::ir::{Function, Op};
+use zluda_llvm::{Executable, Installed, Machine};
+use zluda_ptx::{
+    Kernel,
+    ir::{Function, Op},
+};
 
 pub struct Compiler {
-    llvm: &'static Llvm,
-    machine: Machine,
+    llvm: Installed,
+    processor: Vec<u32>,
+    machine: OnceLock<Machine>,
     pub isa: Isa,
 }
 
-/// A kernel's code for one set of [`Options`].
+/// A kernel's code for one set of [`Options`], as the cache keeps it.
+#[derive(Serialize, Deserialize)]
+pub struct Compiled {
+    object: Vec<u8>,
+    workspace_size: usize,
+    may_wait: bool,
+    flushes: bool,
+}
+
+/// The same, ready to run.
 pub struct Variant {
     code: Executable,
     pub workspace_size: usize,
@@ -27,6 +46,18 @@ pub struct Variant {
     pub block_nanoseconds: AtomicU64,
 }
 
+impl Compiled {
+    pub fn load(&self) -> Result<Variant> {
+        Ok(Variant {
+            code: Executable::load(&self.object, codegen::ENTRY).map_err(failure)?,
+            workspace_size: self.workspace_size,
+            may_wait: self.may_wait,
+            flushes: self.flushes,
+            block_nanoseconds: AtomicU64::new(u64::MAX),
+        })
+    }
+}
+
 impl Variant {
     pub fn entry(&self) -> Entry {
         // SAFETY: the code generator gives its function this signature.
@@ -34,19 +65,37 @@ impl Variant {
     }
 }
 
+fn failure(error: zluda_llvm::Error) -> Error {
+    Error::Compile(error.to_string())
+}
+
 impl Compiler {
     pub fn new() -> zluda_llvm::Result<Self> {
-        let llvm = Llvm::get()?;
-        llvm.enable("X86")?;
-        let mut machine = llvm.host();
-        let isa = Isa::of(&machine);
-        // The emitter asks for a gather only where LLVM's replacement would be slower.
-        machine.features += ",+fast-gather";
-        Ok(Self { llvm, machine, isa })
+        Ok(Self {
+            llvm: Installed::find("X86")?,
+            processor: host::processor(),
+            machine: OnceLock::new(),
+            isa: Isa::of_host(),
+        })
     }
 
-    /// `function` is specialised for `options.target(..)`. This needs a large stack.
-    pub fn compile(&self, function: Function, options: Options) -> Result<Variant> {
+    fn key(&self, kernel: &Kernel, options: Options) -> impl Hash {
+        ("cpu", &self.llvm, &self.processor, kernel, options)
+    }
+
+    /// This and the following need a large stack.
+    pub fn kernel(&self, kernel: &Kernel, options: Options) -> Result<Compiled> {
+        zluda_cache::compiled(&kernel.name, self.key(kernel, options), || {
+            let _span = tracing::debug_span!("compile", kernel = kernel.name).entered();
+            self.compile(
+                kernel.specialize(&options.target(&kernel.function)),
+                options,
+            )
+        })
+    }
+
+    /// `function` is specialised for `options.target(..)`.
+    pub fn compile(&self, function: Function, options: Options) -> Result<Compiled> {
         let start = Instant::now();
         let flushes = function.contains(|op| op == Op::FlushedFma);
         let generated = codegen::generate(function, options);
@@ -58,17 +107,20 @@ impl Compiler {
             return Err(Error::OutOfResources(why));
         }
         tracing::trace!("LLVM IR:\n{}", generated.text);
-        let object = self
-            .llvm
-            .compile(&generated.text, &self.machine, codegen::PASSES);
-        let code = object.and_then(|object| Executable::load(&object, codegen::ENTRY));
+        let llvm = self.llvm.load().map_err(failure)?;
+        let machine = self.machine.get_or_init(|| {
+            let mut machine = llvm.host();
+            // The emitter asks for a gather only where LLVM's replacement would be slower.
+            machine.features += ",+fast-gather";
+            machine
+        });
+        let object = llvm.compile(&generated.text, machine, codegen::PASSES);
         tracing::debug!("compiled in {:.1?}", start.elapsed());
-        Ok(Variant {
-            code: code.map_err(|error| Error::Compile(error.to_string()))?,
+        Ok(Compiled {
+            object: object.map_err(failure)?,
             workspace_size: generated.workspace_size,
             may_wait: generated.may_wait,
             flushes,
-            block_nanoseconds: AtomicU64::new(u64::MAX),
         })
     }
 }

@@ -63,12 +63,7 @@ impl CpuProgram {
         let options = options(block);
         let variant = Arc::new(with_compiler_stack(|| {
             reset_float_mode();
-            let _span = tracing::debug_span!("compile", kernel = self.kernel.name).entered();
-            self.compiler.compile(
-                self.kernel
-                    .specialize(&options.target(&self.kernel.function)),
-                options,
-            )
+            self.compiler.kernel(&self.kernel, options)?.load()
         })?);
         variants.retain(|(key, _)| key.reach == options.reach);
         variants.push((options, variant.clone()));

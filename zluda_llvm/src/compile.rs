@@ -3,16 +3,20 @@
 use crate::{Error, Result, api::*, fatal, find::find, merges};
 use libloading::Library;
 use std::{
-    ffi::{CStr, CString, c_int, c_void},
+    ffi::{CStr, CString, OsStr, c_int, c_void},
+    mem::MaybeUninit,
+    os::unix::ffi::OsStrExt,
+    path::Path,
     ptr::{null, null_mut},
-    sync::{LazyLock, Mutex},
+    sync::{LazyLock, Mutex, PoisonError},
 };
 
 /// The loaded library. Any number of threads may compile at once.
 pub struct Llvm {
     library: Library,
     api: Api,
-    registering: Mutex<()>,
+    /// The families of targets that are ready.
+    enabled: Mutex<Vec<String>>,
 }
 
 /// What to compile for, in LLVM's words.
@@ -81,7 +85,7 @@ impl Llvm {
             find().map(|(library, api)| Llvm {
                 library,
                 api,
-                registering: Mutex::new(()),
+                enabled: Mutex::default(),
             })
         });
         LLVM.as_ref().map_err(Error::clone)
@@ -99,6 +103,17 @@ impl Llvm {
         Some(major)
     }
 
+    /// The file that was loaded.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        let mut info = MaybeUninit::<libc::Dl_info>::uninit();
+        // SAFETY: on success `dladdr` fills the structure, with a name that lasts as the library does.
+        unsafe {
+            let found = libc::dladdr(self.api.LLVMContextCreate as *const _, info.as_mut_ptr());
+            let name = (found != 0).then(|| CStr::from_ptr(info.assume_init().dli_fname))?;
+            Some(OsStr::from_bytes(name.to_bytes()).as_ref())
+        }
+    }
+
     /// For the parts of the C API that only tests call.
     pub fn library(&self) -> &Library {
         &self.library
@@ -106,7 +121,11 @@ impl Llvm {
 
     /// Makes a family of targets, such as `X86`, ready for `compile`.
     pub fn enable(&self, family: &str) -> Result<()> {
-        let _alone = self.registering.lock();
+        let mut enabled = self.enabled.lock().unwrap_or_else(PoisonError::into_inner);
+        // Another thread may be compiling for it.
+        if enabled.iter().any(|known| known == family) {
+            return Ok(());
+        }
         for part in [
             "TargetInfo",
             "Target",
@@ -115,12 +134,13 @@ impl Llvm {
             "AsmParser",
         ] {
             let name = format!("LLVMInitialize{family}{part}");
-            // SAFETY: these functions take nothing, and may be called again.
+            // SAFETY: these functions take nothing.
             unsafe {
                 let initialize = self.library.get::<unsafe extern "C" fn()>(name.as_bytes());
                 initialize.map_err(|error| Error(error.to_string()))?();
             }
         }
+        enabled.push(family.into());
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use crate::{Error, Result, api::Api};
 use libloading::Library;
 use std::path::{Path, PathBuf};
 
-const OVERRIDE: &str = "ZLUDA_LLVM";
+pub const OVERRIDE: &str = "ZLUDA_LLVM";
 const OLDEST: u32 = 15;
 /// The newest release that is tested. Later ones are tried last.
 const NEWEST: u32 = 22;
@@ -28,7 +28,7 @@ pub fn find() -> Result<(Library, Api)> {
 }
 
 /// The libLLVM of the Rust toolchain that built us.
-fn in_toolchain() -> impl Iterator<Item = PathBuf> {
+pub fn in_toolchain() -> impl Iterator<Item = PathBuf> {
     let entries = std::fs::read_dir(env!("TOOLCHAIN_LIBRARIES")).into_iter();
     let entries = entries.flatten().flatten();
     entries

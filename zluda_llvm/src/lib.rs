@@ -8,6 +8,7 @@ mod compile;
 mod executable;
 mod fatal;
 mod find;
+mod installed;
 mod merges;
 mod primitives;
 mod types;
@@ -15,6 +16,7 @@ mod types;
 pub use builder::{Builder, Label, Odds, Variable};
 pub use compile::{Llvm, Machine};
 pub use executable::Executable;
+pub use installed::Installed;
 pub use types::{Element, Operand, Type};
 
 /// One line that says what went wrong.

@@ -6,8 +6,9 @@ use crate::{
     passes, texture,
 };
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub struct Kernel {
     /// As the program spells it; any text.
     pub name: String,
@@ -63,7 +64,7 @@ fn repeats(statement: &Statement, in_loop: bool, test: &impl Fn(&Instruction) ->
 }
 
 /// A value that compiled code needs but must not contain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Hidden {
     /// The address of the module's global and constant variables.
     Globals,

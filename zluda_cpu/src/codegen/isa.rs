@@ -1,8 +1,8 @@
 //! The vector instructions to compile for.
 
-use zluda_llvm::Machine;
+use std::arch::is_x86_feature_detected as has;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Isa {
     /// Whatever an older CPU has, which is at least SSE2.
     Sse,
@@ -12,11 +12,10 @@ pub enum Isa {
 }
 
 impl Isa {
-    pub fn of(machine: &Machine) -> Self {
-        let has = |feature: &&str| machine.features.split(',').any(|each| each == *feature);
-        let avx2 = ["+avx2", "+fma", "+f16c"].iter().all(has);
-        let avx512 = ["+avx512f", "+avx512vl", "+avx512bw", "+avx512dq"];
-        match (avx2, avx512.iter().all(has)) {
+    pub fn of_host() -> Self {
+        let avx2 = has!("avx2") && has!("fma") && has!("f16c");
+        let avx512 = has!("avx512f") && has!("avx512vl") && has!("avx512bw") && has!("avx512dq");
+        match (avx2, avx512) {
             (true, true) => Isa::Avx512,
             (true, false) => Isa::Avx2,
             (false, _) => Isa::Sse,

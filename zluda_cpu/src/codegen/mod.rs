@@ -39,7 +39,7 @@ const LINE_BUDGET: usize = 12_000;
 const WARP_SIZE: u32 = 32;
 
 /// The block sizes that code is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Block {
     Fixed([u32; 3]),
     /// Any size in x, and 1 in y and z.
@@ -57,7 +57,7 @@ impl Block {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     pub isa: Isa,
     pub block: Block,
@@ -71,15 +71,6 @@ pub struct Options {
 
 impl Options {
     pub fn target(&self, function: &Function) -> Target {
-        let floats = FloatSupport {
-            fused_fma: true,
-            exact_div: true,
-            exact_sqrt: true,
-            min_max: true,
-            subnormals: true,
-            global_atomic_add: true,
-            shared_atomic_add: true,
-        };
         Target {
             block: match self.block {
                 Block::Fixed(sizes) => Some(sizes),
@@ -90,8 +81,8 @@ impl Options {
             flushed_fma: self.isa >= Isa::Avx2 && can_flush(function),
             half_conversions: self.isa >= Isa::Avx2,
             narrow_accesses: true,
-            f32: floats,
-            f64: floats,
+            f32: FloatSupport::FULL,
+            f64: FloatSupport::FULL,
             ..Target::default()
         }
     }

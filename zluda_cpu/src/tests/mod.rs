@@ -98,7 +98,7 @@ impl Case {
         interpret::interpret(&function, reference).expect("the kernel does not fault");
 
         let compiler = Compiler::new().expect("there is an LLVM");
-        let variant = with_compiler_stack(|| compiler.compile(function, options));
+        let variant = with_compiler_stack(|| compiler.compile(function, options)?.load());
         let outcome = variant.map(Arc::new).and_then(|variant| {
             Launch {
                 variant,

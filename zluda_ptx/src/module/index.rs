@@ -8,19 +8,38 @@ use std::{collections::BTreeSet, hash::BuildHasher};
 
 const MAX_PARAMS_SIZE: u64 = 32_764;
 
-pub(super) fn index(units: Vec<String>, is_whole_program: bool) -> Result<Module> {
+/// Less text is parsed in the time that it takes to write a file.
+const SMALLEST_CACHED_TEXT: usize = 16 << 10;
+
+pub(super) fn index(mut texts: Vec<String>, is_whole_program: bool) -> Result<Module> {
+    texts.retain(|text| !runtime::is_nvidias(text));
+    let key = Key::of((&texts, is_whole_program));
+    let read = || read(&texts, is_whole_program);
+    let mut module = match texts.iter().map(String::len).sum() {
+        ..SMALLEST_CACHED_TEXT => read()?,
+        _ => zluda_cache::cached(("index", key), read)?,
+    };
+    module.key = key;
+    for (unit, text) in module.units.iter_mut().zip(texts) {
+        unit.text = text;
+    }
+    Ok(module)
+}
+
+/// The texts of the program's units are left for the caller to put in.
+fn read(texts: &[String], is_whole_program: bool) -> Result<Module> {
     let mut indexer = Indexer {
         is_whole_program,
         ..Indexer::default()
     };
-    for text in units.into_iter().filter(|text| !runtime::is_nvidias(text)) {
-        indexer.unit(text)?;
+    for text in texts {
+        indexer.unit(text, "")?;
     }
-    indexer.module.program_units = indexer.module.units.len();
+    indexer.module.program_units = texts.len();
     for (functions, text) in runtime::UNITS {
         let linked = &indexer.module.linked;
         if functions.iter().any(|&name| linked.contains_key(name)) {
-            indexer.unit(text.into())?;
+            indexer.unit(text, text)?;
         }
     }
     Ok(indexer.finish())
@@ -41,8 +60,8 @@ struct Indexer {
 }
 
 impl Indexer {
-    fn unit(&mut self, text: String) -> Result<()> {
-        let mut parser = Parser::new(&text, 0);
+    fn unit(&mut self, text: &str, kept_text: &str) -> Result<()> {
+        let mut parser = Parser::new(text, 0);
         self.header = parser.header()?;
         // Each name with its first use, and whether any use is more than a call.
         let mut uses = FxHashMap::<&str, (Location, bool)>::default();
@@ -111,7 +130,7 @@ impl Indexer {
             }
         }
         self.module.units.push(Unit {
-            text,
+            text: kept_text.into(),
             header: self.header,
             names: std::mem::take(&mut self.names),
         });

@@ -1,5 +1,7 @@
+use serde::{Deserialize, Serialize};
+
 /// Places variables one after another.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub size: u64,
     pub alignment: u64,

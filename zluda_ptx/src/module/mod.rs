@@ -17,10 +17,15 @@ use crate::{
 use cranelift_entity::{PrimaryMap, entity_impl};
 pub(crate) use layout::Layout;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use zluda_cache::Key;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Module {
     units: Vec<Unit>,
+    /// Stands for the units and the way they were linked.
+    #[serde(skip)]
+    key: Key,
     /// The units after these are the driver's.
     program_units: usize,
     pub(crate) symbols: PrimaryMap<SymbolId, Symbol>,
@@ -37,18 +42,18 @@ pub struct Module {
     const_size: u64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Unit {
     text: String,
     header: Header,
     names: FxHashMap<String, SymbolId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct SymbolId(u32);
 entity_impl!(SymbolId);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Symbol {
     pub name: String,
     /// Where the definition starts, or else the first declaration.
@@ -60,7 +65,7 @@ pub(crate) struct Symbol {
     pub definition: Definition,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Definition {
     Missing,
     Routine {
@@ -76,7 +81,7 @@ pub(crate) enum Definition {
 }
 
 /// A variable in global or constant memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Data {
     pub space: StateSpace,
     pub place: Variable,
@@ -86,7 +91,7 @@ pub(crate) struct Data {
 }
 
 /// One of the two allocations that hold a module's variables. Both start zeroed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Segment {
     /// Global and constant variables.
     Globals,
@@ -99,7 +104,7 @@ pub struct SegmentAddresses {
     pub managed: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Variable {
     pub segment: Segment,
     pub offset: u64,
@@ -107,7 +112,7 @@ pub struct Variable {
 }
 
 /// What a launch needs to know of a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Signature {
     pub name: String,
     pub params: Vec<Param>,
@@ -119,7 +124,7 @@ pub struct Signature {
     pub target_sm: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Param {
     pub offset: u32,
     pub size: u32,
@@ -142,7 +147,9 @@ impl Module {
     /// The same, with code for other modes of textures than the usual ones.
     pub fn lower_for(&self, kernel: usize, stack_limit: u32, modes: &Modes) -> Result<Kernel> {
         let (symbol, signature) = (self.kernel_symbols[kernel], &self.kernels[kernel]);
-        with_compiler_stack(|| lower::lower(self, symbol, signature, stack_limit, modes))
+        let lower = || lower::lower(self, symbol, signature, stack_limit, modes);
+        let key = ("lowered", self.key, kernel, stack_limit, modes);
+        with_compiler_stack(|| zluda_cache::compiled(&signature.name, key, lower))
     }
 
     fn symbol_named(&self, name: &str) -> Option<SymbolId> {

@@ -3,9 +3,10 @@
 use super::{Class, Scalar};
 use crate::{error::Location, texture::ReferenceKind};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Header {
     /// 80 for `.target sm_80`.
     pub sm: u32,
@@ -34,7 +35,7 @@ pub enum Linkage {
     Extern,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 pub enum StateSpace {
     Reg,
@@ -84,7 +85,7 @@ pub struct Initializer<'a> {
 }
 
 /// Bytes of an initializer that hold part or all of a symbol's address.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AddressField<S> {
     pub offset: u64,
     pub size: u32,
