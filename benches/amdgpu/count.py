@@ -53,7 +53,7 @@ def count(workers: list[Worker], args: argparse.Namespace) -> list[str]:
     identify(workers)
     print(f"\n{'workload':<28}{'ours':>12}{'native':>12}{'ratio':>8}{'registers':>12}{'scratch':>12}")
     ratios, faults = [], []
-    for name, kind in select(workers[0], args.filters).items():
+    for name, kind in select(workers[1], args.filters, []).items():
         if kind in OVERHEAD_KINDS:
             continue
         ask_together(workers, f"prepare {name}")

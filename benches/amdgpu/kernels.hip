@@ -20,6 +20,7 @@
 #define __shfl_xor_sync(members, value, mask) __shfl_xor(value, mask)
 
 extern "C" {
+#include "../kernels/applications.cuh"
 #include "../kernels/arithmetic.cuh"
 #include "../kernels/cooperative.cuh"
 #include "../kernels/dense.cuh"

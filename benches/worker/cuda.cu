@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "device.h"
+#include "../cuda_only/cuda.h"
 
 // The five words in which the kernels differ from plain CUDA; see cuda_as_opencl.cl.
 #define GLOBAL
@@ -13,6 +13,7 @@
 #define global_y() int(blockIdx.y * blockDim.y + threadIdx.y)
 
 extern "C" {
+#include "../kernels/applications.cuh"
 #include "../kernels/arithmetic.cuh"
 #include "../kernels/cooperative.cuh"
 #include "../kernels/dense.cuh"
@@ -22,10 +23,6 @@ extern "C" {
 }
 
 namespace device {
-
-static void check(cudaError_t error) {
-    if (error) throw std::runtime_error(cudaGetErrorName(error));
-}
 
 std::string open() {
     cudaDeviceProp properties;

@@ -15,6 +15,7 @@
 #define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE)
 #define __shfl_xor_sync(members, value, mask) sub_group_shuffle_xor(value, mask)
 #define atomicAdd atomic_add
+#define make_float2 (float2)
 #define make_float4 (float4)
 
 #define expf exp

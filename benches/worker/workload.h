@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
@@ -92,7 +93,7 @@ class Workload {
         };
     }
 
-  private:
+    // The bytes that a kernel gets for a value.
     template <class T>
     static device::Argument argument(const T &value) {
         auto *start = reinterpret_cast<const std::byte *>(&value);
@@ -104,6 +105,7 @@ class Workload {
         return argument(array.buffer.get());
     }
 
+  private:
     Size size_;
     uint64_t random_state_ = 1;
     std::vector<std::shared_ptr<void>> arrays_;
