@@ -3,6 +3,7 @@
 use crate::adapter::{Adapter, Warps};
 use crate::{exit, instance::Instance, lanes::Lanes, nudge::Nudger};
 use ash::{ext, prelude::VkResult, vk};
+use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use zluda_hal::{DeviceInfo, Error, Fault, Result};
@@ -29,6 +30,10 @@ pub struct Gpu {
     pub warps: Warps,
     /// Whether the atomic `FAdd` exists, by space (global, shared) and type (`F32`, `F64`).
     pub float_atomics: [[bool; 2]; 2],
+    /// If work is submitted while a pipeline is being created, NVIDIA's driver may leave the GPU's
+    /// caches holding the code that had the pipeline's address before, and that is what runs.
+    pub loads_code_alone: bool,
+    submissions: RwLock<()>,
     lost: AtomicBool,
     _instance: Arc<Instance>,
 }
@@ -104,6 +109,8 @@ impl Gpu {
                 ],
             ]
             .map(|space| space.map(|supported| supported != 0)),
+            loads_code_alone: details.is_nvidia(),
+            submissions: RwLock::default(),
             lost: AtomicBool::new(false),
             _instance: adapter.instance,
             raw,
@@ -145,6 +152,16 @@ impl Gpu {
         }
     }
 
+    /// Whoever gives work to a Vulkan queue holds this meanwhile.
+    pub fn submitting(&self) -> RwLockReadGuard<'_, ()> {
+        self.submissions.read()
+    }
+
+    /// Whoever creates a pipeline that will run holds this meanwhile.
+    pub fn stop_submissions(&self) -> Option<RwLockWriteGuard<'_, ()>> {
+        self.loads_code_alone.then(|| self.submissions.write())
+    }
+
     pub fn needs_nudges(&self) -> bool {
         self.nudger.is_some()
     }
@@ -152,7 +169,7 @@ impl Gpu {
     /// A lost device shows in the next call.
     pub fn nudge(&self) {
         if let Some(nudger) = &self.nudger {
-            _ = self.call(|raw| nudger.nudge(raw));
+            _ = self.call(|raw| nudger.nudge(raw, self.submitting()));
         }
     }
 

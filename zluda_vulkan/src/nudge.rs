@@ -6,7 +6,7 @@
 //! own deals with both.
 
 use ash::{prelude::VkResult, vk};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLockReadGuard};
 
 pub struct Nudger {
     queue: Mutex<vk::Queue>,
@@ -53,7 +53,7 @@ impl Nudger {
         }
     }
 
-    pub fn nudge(&self, device: &ash::Device) -> VkResult<()> {
+    pub fn nudge(&self, device: &ash::Device, submitting: RwLockReadGuard<()>) -> VkResult<()> {
         let Some(queue) = self.queue.try_lock() else {
             return Ok(());
         };
@@ -62,6 +62,7 @@ impl Nudger {
         // SAFETY: the queue is locked, and idle again before it is unlocked.
         unsafe {
             device.queue_submit(*queue, &info, vk::Fence::null())?;
+            drop(submitting);
             device.queue_wait_idle(*queue)
         }
     }

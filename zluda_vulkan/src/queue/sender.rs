@@ -127,6 +127,8 @@ impl Sender {
 
     /// Sends the gathered batch, which sets the semaphore to `last` when it has finished.
     pub fn send(&mut self, buffers: &Buffers, semaphore: vk::Semaphore, last: u64) -> Result<()> {
+        let gpu = self.gpu.clone();
+        let _submitting = gpu.submitting();
         let first = self.work.len() - self.gathered;
         let sent = self.record(buffers, first).and_then(|commands| {
             self.submit(commands, first, semaphore, last)?;

@@ -1,4 +1,5 @@
 use crate::{kernels, support::*};
+use std::sync::Arc;
 use zluda_hal::*;
 use zluda_ptx::ir::{Function, interpret};
 
@@ -222,4 +223,32 @@ fn a_store_through_null_is_a_fault() {
         Command::Launch(single(&program, &[0; 8])),
     );
     assert_eq!(result, Err(Error::Fault(Fault::IllegalAddress)));
+}
+
+#[test]
+fn a_kernel_runs_its_own_code_while_other_threads_load_and_drop_theirs() {
+    // A GPU's driver needs thousands of tries to go wrong.
+    let rounds = if DEVICE.info().emulated { 2 } else { 500 };
+    let load_and_run = |thread: u32, queue: Arc<dyn Queue>| {
+        let result = HostMemory::holding(&[0; 4]);
+        let params = result.address().to_le_bytes();
+        for round in 0..rounds {
+            let mark = 1 + 16 * thread + round % 16;
+            let text = format!(
+                "memory param=8 local=0 shared=0
+                 place:i64 = load.param.8.readonly 0:i32
+                 store.global.4 place, {mark}:i32"
+            );
+            let program = program(text.parse().unwrap());
+            finish(&queue, Command::Launch(single(&program, &params))).unwrap();
+            assert_eq!(result.word(), mark);
+        }
+    };
+    let shared = queue();
+    std::thread::scope(|scope| {
+        for thread in 0..16 {
+            let queue = if thread < 12 { shared.clone() } else { queue() };
+            scope.spawn(move || load_and_run(thread, queue));
+        }
+    });
 }
