@@ -6,11 +6,11 @@ from harness import JOBS, Client, Program, install
 
 from .cupy import settings
 
-QUICK = ["workers"]
+QUICK: list[str] = []
 
 
 def client(work: Path) -> Client:
-    job = Program("workers", [install("cupy") / "bin/python", JOBS / "dask_workers.py"], expect="^all results match$")
+    job = Program("workers", [install("dask") / "bin/python", JOBS / "dask_workers.py"], expect="^all results match$")
     return Client(
         [job],
         environment=settings(work) | {"ZLUDA_DEVICE_COPIES": "2"},
