@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use std::{
     hash::Hash,
     sync::{OnceLock, atomic::AtomicU64},
-    time::Instant,
+    time::{Duration, Instant},
 };
 use zluda_hal::{Error, Result};
 use zluda_llvm::{Executable, Installed, Machine};
@@ -28,7 +28,7 @@ pub struct Compiler {
 /// A kernel's code for one set of [`Options`], as the cache keeps it.
 #[derive(Serialize, Deserialize)]
 pub struct Compiled {
-    object: Vec<u8>,
+    objects: Vec<Vec<u8>>,
     workspace_size: usize,
     may_wait: bool,
     flushes: bool,
@@ -44,16 +44,23 @@ pub struct Variant {
     pub flushes: bool,
     /// How long the last launch took, per block.
     pub block_nanoseconds: AtomicU64,
+    /// How long launches have taken, leaving out the shortest.
+    pub busy_nanoseconds: AtomicU64,
+    /// Estimated from the code's size, so that it is the same in every run.
+    pub compile_time: Duration,
 }
 
 impl Compiled {
     pub fn load(&self) -> Result<Variant> {
+        let size: usize = self.objects.iter().map(Vec::len).sum();
         Ok(Variant {
-            code: Executable::load(&self.object, codegen::ENTRY).map_err(failure)?,
+            code: Executable::load(&self.objects, codegen::ENTRY).map_err(failure)?,
             workspace_size: self.workspace_size,
             may_wait: self.may_wait,
             flushes: self.flushes,
             block_nanoseconds: AtomicU64::new(u64::MAX),
+            busy_nanoseconds: AtomicU64::new(0),
+            compile_time: Duration::from_micros(10_000 + 5 * size as u64),
         })
     }
 }
@@ -84,6 +91,10 @@ impl Compiler {
     }
 
     /// This and the following need a large stack.
+    pub fn cached(&self, kernel: &Kernel, options: Options) -> Option<Compiled> {
+        zluda_cache::get(self.key(kernel, options))
+    }
+
     pub fn kernel(&self, kernel: &Kernel, options: Options) -> Result<Compiled> {
         zluda_cache::compiled(&kernel.name, self.key(kernel, options), || {
             let _span = tracing::debug_span!("compile", kernel = kernel.name).entered();
@@ -106,7 +117,8 @@ impl Compiler {
             );
             return Err(Error::OutOfResources(why));
         }
-        tracing::trace!("LLVM IR:\n{}", generated.text);
+        tracing::trace!("LLVM IR:\n{}", generated.modules.concat());
+        let written = start.elapsed();
         let llvm = self.llvm.load().map_err(failure)?;
         let machine = self.machine.get_or_init(|| {
             let mut machine = llvm.host();
@@ -114,10 +126,13 @@ impl Compiler {
             machine.features += ",+fast-gather";
             machine
         });
-        let object = llvm.compile(&generated.text, machine, codegen::PASSES);
-        tracing::debug!("compiled in {:.1?}", start.elapsed());
+        let objects = llvm.compile_all(&generated.modules, machine, codegen::PASSES, host::cores());
+        tracing::debug!(
+            "compiled in {:.1?}, of which {written:.1?} before LLVM",
+            start.elapsed()
+        );
         Ok(Compiled {
-            object: object.map_err(failure)?,
+            objects: objects.map_err(failure)?,
             workspace_size: generated.workspace_size,
             may_wait: generated.may_wait,
             flushes,

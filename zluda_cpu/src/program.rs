@@ -1,28 +1,55 @@
 //! A kernel, and its machine code for the launches seen so far.
+//!
+//! Code for one block size is the fastest. General code, which takes any, stands in for it where
+//! that saves compiling, until it has run for so long that compiling would have paid.
 
 use crate::{
-    codegen::{Block, Options},
+    codegen::{Block, Options, SECTION_SIZE},
     compiler::{Compiler, Variant},
     host,
     runtime::{largest_block_size, lock, reset_float_mode},
 };
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 use zluda_hal::{Program, Result};
-use zluda_ptx::{Kernel, with_compiler_stack};
+use zluda_ptx::{
+    Kernel,
+    ir::{Axis, Op, Special},
+    with_compiler_stack,
+};
 
-/// Past this many variants, further block sizes share code that takes any.
+/// Past this many variants, or this much time spent on them, further block sizes get general code.
 const SPECIALIZED_VARIANTS: usize = 6;
+const SPECIALIZING_TIME: Duration = Duration::from_millis(500);
 
 pub struct CpuProgram {
     compiler: Arc<Compiler>,
     kernel: Arc<Kernel>,
-    variants: Mutex<Vec<(Options, Arc<Variant>)>>,
+    variants: Mutex<Variants>,
 }
+
+type Variants = Vec<(Options, Arc<Variant>)>;
 
 impl Program for CpuProgram {
     /// Each block gets a thread of its own.
     fn resident_blocks(&self, _: u32, _: u32) -> Result<u32> {
         Ok(u32::MAX)
+    }
+
+    fn prepare(&self, block: [u32; 3], is_certain: bool) -> Result<()> {
+        let uses_rows = |op| matches!(op, Op::Special(Special::ThreadId(Axis::Y | Axis::Z)));
+        on_compiler_stack(|| {
+            let block = match is_certain {
+                true => Block::Fixed(block),
+                false if self.kernel.function.contains(uses_rows) => Block::Any,
+                false => Block::AnyRow,
+            };
+            self.compiler
+                .kernel(&self.kernel, self.options(block))
+                .map(drop)
+        })
     }
 }
 
@@ -36,39 +63,64 @@ impl CpuProgram {
         }
     }
 
-    /// Compiles at the first launch of its kind, and allocates nothing afterwards.
-    pub fn variant(&self, grid: [u32; 3], block: [u32; 3]) -> Result<Arc<Variant>> {
-        let options = |block| Options {
+    fn options(&self, block: Block) -> Options {
+        Options {
             isa: self.compiler.isa,
             block,
             reach: reach(largest_block_size()),
             streaming_size: host::streaming_size(),
             width: None,
-        };
-        let general = if block[1..] == [1, 1] {
-            Block::AnyRow
-        } else {
-            Block::Any
-        };
-        let specific = Some(Block::Fixed(block)).filter(|it| grid[0] <= it.max_grid_x());
-        let mut variants = lock(&self.variants);
-        let find = |block| variants.iter().find(|(key, _)| *key == options(block));
-        let has_room = variants.len() < SPECIALIZED_VARIANTS;
-        let block = specific
-            .filter(|&it| has_room || find(it).is_some())
-            .unwrap_or(general);
-        if let Some((_, variant)) = find(block) {
-            return Ok(variant.clone());
+            section_size: SECTION_SIZE,
         }
-        let options = options(block);
-        let variant = Arc::new(with_compiler_stack(|| {
-            reset_float_mode();
-            self.compiler.kernel(&self.kernel, options)?.load()
-        })?);
+    }
+
+    /// Allocates nothing unless it has to compile.
+    pub fn variant(&self, grid: [u32; 3], block: [u32; 3]) -> Result<Arc<Variant>> {
+        let specific = Some(Block::Fixed(block)).filter(|it| grid[0] <= it.max_grid_x());
+        let row = (block[1..] == [1, 1]).then_some(Block::AnyRow);
+        let general = self.options(row.unwrap_or(Block::Any));
+        let options = |block| Options { block, ..general };
+        let suitable = [specific, row, Some(Block::Any)]
+            .into_iter()
+            .flatten()
+            .map(options);
+
+        let mut variants = lock(&self.variants);
+        let find = |wanted| variants.iter().find(|(options, _)| *options == wanted);
+        let (options, compiled) = match (suitable.clone().find_map(find), specific.map(options)) {
+            (Some((found, variant)), Some(specific)) if *found != specific && has_paid(variant) => {
+                variant.busy_nanoseconds.store(0, Relaxed);
+                (specific, None)
+            }
+            (Some((_, variant)), _) => return Ok(variant.clone()),
+            (None, specific) => {
+                let cached = |it| Some((it, Some(self.compiler.cached(&self.kernel, it)?)));
+                let fresh = specific.filter(|_| has_room(&variants)).unwrap_or(general);
+                on_compiler_stack(|| { suitable }.find_map(cached)).unwrap_or((fresh, None))
+            }
+        };
+        let compile = || on_compiler_stack(|| self.compiler.kernel(&self.kernel, options));
+        let variant = Arc::new(compiled.map_or_else(compile, Ok)?.load()?);
         variants.retain(|(key, _)| key.reach == options.reach);
         variants.push((options, variant.clone()));
         Ok(variant)
     }
+}
+
+fn has_room(variants: &Variants) -> bool {
+    let spent: Duration = variants.iter().map(|(_, it)| it.compile_time).sum();
+    variants.len() < SPECIALIZED_VARIANTS && spent < SPECIALIZING_TIME
+}
+
+fn has_paid(general: &Variant) -> bool {
+    Duration::from_nanos(general.busy_nanoseconds.load(Relaxed)) > 2 * general.compile_time
+}
+
+fn on_compiler_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    with_compiler_stack(|| {
+        reset_float_mode();
+        work()
+    })
 }
 
 /// Rounds up to one less than a power of two, so that growing memory seldom means compiling anew.

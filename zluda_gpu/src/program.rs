@@ -78,4 +78,14 @@ impl<V: Vendor> zluda_hal::Program for Program<V> {
         let vendor = &self.gpu.vendor;
         vendor.resident_blocks(&self.kernel, threads, dynamic_shared_size)
     }
+
+    fn prepare(&self, block: [u32; 3], _: bool) -> Result<()> {
+        let shape = Shape {
+            grid: [1; 3],
+            block,
+            dynamic_shared_size: 0,
+            cooperative: false,
+        };
+        self.code(shape, false).map(drop)
+    }
 }

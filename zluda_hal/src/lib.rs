@@ -112,6 +112,12 @@ pub trait Program: Any + Send + Sync {
     /// blocks may wait for each other. It asks at each such launch, and about 32 sizes in a row
     /// to find the best, so a safe bound that needs no compiling beats an exact one that does.
     fn resident_blocks(&self, threads: u32, dynamic_shared_size: u32) -> Result<u32>;
+
+    /// Compiles what a launch with this block would, which fills the disk cache. Unless the block
+    /// `is_certain`, a backend that has code for any size compiles that instead.
+    fn prepare(&self, _block: [u32; 3], _is_certain: bool) -> Result<()> {
+        Err(Error::Unsupported("compiling before a launch".into()))
+    }
 }
 
 /// Holds the time at which a queue last passed a [`Command::Timestamp`].

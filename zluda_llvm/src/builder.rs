@@ -39,6 +39,7 @@ pub struct Builder {
     body: String,
     declarations: BTreeSet<String>,
     splats: HashMap<Operand, Operand>,
+    lines: usize,
     registers: u32,
     labels: u32,
     current: Label,
@@ -76,6 +77,12 @@ impl Builder {
     pub fn effect(&mut self, instruction: Arguments) {
         // Writing to a `String` cannot fail.
         let _ = writeln!(self.body, "{instruction}");
+        self.lines += 1;
+    }
+
+    /// How much has been written.
+    pub fn lines(&self) -> usize {
+        self.lines
     }
 
     /// An instruction with a result of type `ty`.
@@ -144,6 +151,11 @@ impl Builder {
     pub fn variable(&mut self, initial: Operand) -> Variable {
         let (address, ty) = (self.alloca(initial.ty), initial.ty);
         self.store(address, initial);
+        Variable { address, ty }
+    }
+
+    /// A variable that other functions can share.
+    pub fn variable_at(address: Operand, ty: Type) -> Variable {
         Variable { address, ty }
     }
 
@@ -231,13 +243,18 @@ impl Builder {
         self.value(a.ty, format_args!("freeze {a}"))
     }
 
-    /// Calls `llvm.{name}`.
-    pub fn intrinsic(&mut self, name: &str, result: Type, args: &[Operand]) -> Operand {
-        self.declare(&result, name, args);
+    /// Calls a function of another module.
+    pub fn call(&mut self, name: &str, result: Type, args: &[Operand]) -> Operand {
+        self.declare_function(&result, name, args);
         self.value(
             result,
-            format_args!("call {result} @llvm.{name}({})", list(args.iter())),
+            format_args!("call {result} @{name}({})", list(args.iter())),
         )
+    }
+
+    /// Calls `llvm.{name}`.
+    pub fn intrinsic(&mut self, name: &str, result: Type, args: &[Operand]) -> Operand {
+        self.call(&format!("llvm.{name}"), result, args)
     }
 
     pub fn void_intrinsic(&mut self, name: &str, args: &[Operand]) {
@@ -256,9 +273,13 @@ impl Builder {
 
     /// Declares `llvm.{name}`, for a call that the caller spells out.
     pub fn declare(&mut self, result: &dyn Display, name: &str, args: &[Operand]) {
+        self.declare_function(result, &format!("llvm.{name}"), args);
+    }
+
+    fn declare_function(&mut self, result: &dyn Display, name: &str, args: &[Operand]) {
         let types = list(args.iter().map(|arg| arg.ty));
         self.declarations
-            .insert(format!("declare {result} @llvm.{name}({types})\n"));
+            .insert(format!("declare {result} @{name}({types})\n"));
     }
 
     /// A constant with the given bits in each lane.

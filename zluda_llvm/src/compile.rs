@@ -8,7 +8,8 @@ use std::{
     os::unix::ffi::OsStrExt,
     path::Path,
     ptr::{null, null_mut},
-    sync::{LazyLock, Mutex, PoisonError},
+    sync::{LazyLock, Mutex, OnceLock, PoisonError},
+    thread,
 };
 
 /// The loaded library. Any number of threads may compile at once.
@@ -163,6 +164,37 @@ impl Llvm {
         fatal::contain(&self.api, move || {
             self.compile_here(&text, &machine, &passes)
         })
+    }
+
+    /// [`Self::compile`] for each of the modules, on up to so many threads.
+    pub fn compile_all(
+        &'static self,
+        modules: &[String],
+        machine: &Machine,
+        passes: &str,
+        threads: usize,
+    ) -> Result<Vec<Vec<u8>>> {
+        let objects: Vec<_> = modules.iter().map(|_| OnceLock::new()).collect();
+        let mut jobs: Vec<_> = modules.iter().zip(&objects).collect();
+        jobs.sort_by_key(|(text, _)| text.len());
+        let jobs = Mutex::new(jobs);
+        let longest = || jobs.lock().ok()?.pop();
+        let work = || {
+            while let Some((text, object)) = longest() {
+                object.get_or_init(|| self.compile(text, machine, passes));
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..threads.min(modules.len()) {
+                // If a thread cannot start, the others do its share.
+                _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        objects
+            .into_iter()
+            .filter_map(OnceLock::into_inner)
+            .collect()
     }
 
     fn compile_here(&self, text: &str, machine: &Machine, passes: &str) -> Result<Vec<u8>> {

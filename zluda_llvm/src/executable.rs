@@ -1,12 +1,12 @@
-//! Loads an object for the host into this process.
+//! Loads objects for the host into this process.
 //!
-//! This needs no LLVM, keeps no state between objects, and frees the code on drop.
+//! This needs no LLVM, keeps no state between loads, and frees the code on drop.
 
 use crate::{Error, Result};
 use libloading::Library;
 use object::{
     Object, ObjectSection, ObjectSymbol, RelocationKind, RelocationTarget, SectionFlags,
-    SectionKind,
+    SectionIndex, SectionKind, Symbol,
 };
 use std::{collections::HashMap, sync::LazyLock};
 
@@ -27,9 +27,9 @@ impl From<object::Error> for Error {
 }
 
 impl Executable {
-    /// The object may call the C and math libraries, and has no writable data.
-    pub fn load(object: &[u8], entry: &str) -> Result<Self> {
-        let (image, entry) = link(&object::File::parse(object)?, entry)?;
+    /// The objects may call each other and the C and math libraries, and have no writable data.
+    pub fn load(objects: &[Vec<u8>], entry: &str) -> Result<Self> {
+        let (image, entry) = link(objects, entry)?;
         let refused = || {
             let why = std::io::Error::last_os_error();
             Error(format!("cannot map executable memory: {why}"))
@@ -68,58 +68,94 @@ impl Drop for Executable {
 }
 
 /// Gives an image that runs at any page boundary, and the entry's offset in it.
-fn link(file: &object::File, entry: &str) -> Result<(Vec<u8>, usize)> {
-    let mut image = Vec::new();
-    let mut starts = HashMap::new();
-    for section in file.sections() {
-        let is_loaded = matches!(section.flags(), SectionFlags::Elf { sh_flags }
-            if sh_flags & u64::from(object::elf::SHF_ALLOC) != 0);
-        if is_loaded
-            && !matches!(
+fn link(objects: &[Vec<u8>], entry: &str) -> Result<(Vec<u8>, usize)> {
+    let mut image = Image::default();
+    let mut placed = Vec::new();
+    for object in objects {
+        let file = object::File::parse(&**object)?;
+        let starts = image.place(&file)?;
+        placed.push((file, starts));
+    }
+    for (file, starts) in &placed {
+        image.relocate(file, starts)?;
+    }
+    let offset = image.globals.get(entry);
+    let offset = offset.ok_or_else(|| Error(format!("the object does not define {entry}")))?;
+    Ok((image.bytes, *offset))
+}
+
+#[derive(Default)]
+struct Image<'a> {
+    bytes: Vec<u8>,
+    globals: HashMap<&'a str, usize>,
+}
+
+/// Where an object's sections lie in the image.
+type Starts = HashMap<SectionIndex, usize>;
+
+fn offset_of(symbol: &Symbol, starts: &Starts) -> Option<usize> {
+    Some(starts.get(&symbol.section_index()?)? + symbol.address() as usize)
+}
+
+impl<'a> Image<'a> {
+    fn place(&mut self, file: &object::File<'a>) -> Result<Starts> {
+        let mut starts = Starts::new();
+        for section in file.sections() {
+            let is_loaded = matches!(section.flags(), SectionFlags::Elf { sh_flags }
+                if sh_flags & u64::from(object::elf::SHF_ALLOC) != 0);
+            let is_data = matches!(
                 section.kind(),
                 SectionKind::Data | SectionKind::UninitializedData
-            )
-        {
-            image.resize(
-                image
-                    .len()
-                    .next_multiple_of(section.align().max(1) as usize),
-                0,
             );
-            starts.insert(section.index(), image.len());
-            image.extend_from_slice(section.data()?);
+            if is_loaded && !is_data {
+                let start = self
+                    .bytes
+                    .len()
+                    .next_multiple_of(section.align().max(1) as usize);
+                self.bytes.resize(start, 0);
+                self.bytes.extend_from_slice(section.data()?);
+                starts.insert(section.index(), start);
+            }
         }
+        for symbol in file.symbols().filter(Symbol::is_global) {
+            if let Some(offset) = offset_of(&symbol, &starts) {
+                self.globals.insert(symbol.name()?, offset);
+            }
+        }
+        Ok(starts)
     }
 
-    let mut offsets = HashMap::new();
-    for symbol in file.symbols() {
-        if symbol.is_undefined() {
-            offsets.insert(symbol.index(), image.len());
-            image.extend(FAR_JUMP);
-            image.extend(library_function(symbol.name()?)?.to_le_bytes());
-        } else if let Some(start) = symbol.section_index().and_then(|index| starts.get(&index)) {
-            offsets.insert(symbol.index(), start + symbol.address() as usize);
+    fn relocate(&mut self, file: &object::File<'a>, starts: &Starts) -> Result<()> {
+        for (&index, &start) in starts {
+            for (offset, relocation) in file.section_by_index(index)?.relocations() {
+                use RelocationKind::{PltRelative, Relative};
+                let target = match (relocation.kind(), relocation.size(), relocation.target()) {
+                    (Relative | PltRelative, 32, RelocationTarget::Symbol(to)) => {
+                        match file.symbol_by_index(to)? {
+                            symbol if symbol.is_undefined() => Some(self.global(symbol.name()?)?),
+                            symbol => offset_of(&symbol, starts),
+                        }
+                    }
+                    _ => None,
+                };
+                let target = target.ok_or_else(|| Error(format!("cannot apply {relocation:?}")))?;
+                let place = start + offset as usize;
+                let distance = target as i64 + relocation.addend() - place as i64;
+                self.bytes[place..place + 4].copy_from_slice(&(distance as i32).to_le_bytes());
+            }
         }
+        Ok(())
     }
 
-    for (&index, &start) in &starts {
-        for (offset, relocation) in file.section_by_index(index)?.relocations() {
-            use RelocationKind::{PltRelative, Relative};
-            let target = match (relocation.kind(), relocation.size(), relocation.target()) {
-                (Relative | PltRelative, 32, RelocationTarget::Symbol(to)) => offsets.get(&to),
-                _ => None,
-            };
-            let target = target.ok_or_else(|| Error(format!("cannot apply {relocation:?}")))?;
-            let place = start + offset as usize;
-            let distance = *target as i64 + relocation.addend() - place as i64;
-            image[place..place + 4].copy_from_slice(&(distance as i32).to_le_bytes());
+    /// What no object defines is a jump to a library.
+    fn global(&mut self, name: &'a str) -> Result<usize> {
+        if !self.globals.contains_key(name) {
+            self.globals.insert(name, self.bytes.len());
+            self.bytes.extend(FAR_JUMP);
+            self.bytes.extend(library_function(name)?.to_le_bytes());
         }
+        Ok(self.globals[name])
     }
-
-    let symbol = file.symbol_by_name(entry);
-    let offset = symbol.and_then(|symbol| offsets.get(&symbol.index()));
-    let offset = offset.ok_or_else(|| Error(format!("the object does not define {entry}")))?;
-    Ok((image, *offset))
 }
 
 /// LLVM calls the likes of `fmaf` on a CPU that lacks the instruction.

@@ -6,7 +6,7 @@ use zluda_llvm::{Executable, Llvm, Result};
 fn compile(text: &str) -> Result<Executable> {
     let llvm = Llvm::get()?;
     llvm.enable("X86")?;
-    Executable::load(&llvm.compile(text, &llvm.host(), "instsimplify")?, "f")
+    Executable::load(&[llvm.compile(text, &llvm.host(), "instsimplify")?], "f")
 }
 
 #[test]

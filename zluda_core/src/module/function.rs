@@ -8,7 +8,9 @@ use crate::{
     context::{Context, DEFAULT_STACK_SIZE},
     device::{Device, MAX_THREADS_PER_BLOCK, SM},
     ensure,
+    error::from_backend,
     handles::{Kind, Table},
+    launch::{self, Shape},
     unsupported, valid,
 };
 use cuda_types::CUfunction_attribute as A;
@@ -20,6 +22,8 @@ pub(super) static FUNCTIONS: Table<Function> = Table::new(Kind::Function);
 
 /// No backend has NVIDIA's registers. This is the most that never limits occupancy.
 const REGISTERS_PER_THREAD: u32 = 32;
+
+const USUAL_BLOCK: [u32; 3] = [256, 1, 1];
 
 pub struct Function {
     pub handle: Handle,
@@ -73,6 +77,24 @@ impl Function {
 
     pub fn load(&self) -> Result {
         self.lowered().map(drop)
+    }
+
+    /// Compiles without launching, to fill the disk cache. With no `block`, it goes by what the
+    /// kernel declares.
+    pub fn precompile(&self, block: Option<[u32; 3]>) -> Result {
+        let signature = self.describe().signature();
+        let certain = block.or(signature.required_threads);
+        let shape = Shape {
+            grid: [1; 3],
+            block: certain.or(signature.max_threads).unwrap_or(USUAL_BLOCK),
+            dynamic_shared_size: 0,
+            cooperative: false,
+        };
+        let block = launch::check_shape(self, shape)?.block;
+        let program = self.lowered()?.program(self.module.context.device)?;
+        program
+            .prepare(block, certain.is_some())
+            .map_err(from_backend)
     }
 
     pub(crate) fn lowered(&self) -> Result<&Lowered> {

@@ -1,8 +1,8 @@
 //! From a kernel's IR to LLVM IR that runs whole blocks.
 //!
 //! `layout` deals the threads out to gangs of lanes, `shape` finds what the lanes of a gang have
-//! in common, `cost` picks the gang's width, `regions` cuts the kernel at its barriers, and `emit`
-//! writes the code.
+//! in common, `cost` picks the gang's width, `regions` cuts the kernel at its barriers, `sections`
+//! cuts long code into functions, and `emit` writes them.
 
 mod cost;
 mod emit;
@@ -10,6 +10,7 @@ mod isa;
 mod layout;
 mod regions;
 mod schedule;
+mod sections;
 mod shape;
 mod spills;
 mod streaming;
@@ -33,8 +34,8 @@ pub const ENTRY: &str = "blocks";
 pub const PASSES: &str = "function(mem2reg,early-cse<memssa>,simplifycfg,\
                           loop-mssa(licm),early-cse<memssa>,adce,loop(loop-deletion),sink,simplifycfg)";
 
-/// LLVM takes 20 to 30 µs a line, so a longer kernel gives up fast paths, outermost first.
-const LINE_BUDGET: usize = 12_000;
+/// In statements on one register's worth of lanes.
+pub const SECTION_SIZE: usize = 3000;
 
 const WARP_SIZE: u32 = 32;
 
@@ -67,6 +68,8 @@ pub struct Options {
     pub streaming_size: u64,
     /// Overrides the choice of the gang's width, unless the kernel needs whole warps.
     pub width: Option<u32>,
+    /// How long a function may be: [`SECTION_SIZE`], except in tests.
+    pub section_size: usize,
 }
 
 impl Options {
@@ -89,7 +92,8 @@ impl Options {
 }
 
 pub struct Generated {
-    pub text: String,
+    /// LLVM IR, with one function in each.
+    pub modules: Vec<String>,
     pub workspace_size: usize,
     /// Whether a block may wait for another.
     pub may_wait: bool,
@@ -105,12 +109,7 @@ pub fn generate(mut function: Function, options: Options) -> Generated {
     };
     let layout = choose_layout(&function, options, max_pieces);
     tracing::debug!("{:?} runs in gangs of {}", options.block, layout.width);
-    let shapes = Shapes::new(&layout);
-    let emit = |hot_depth| emit::emit(&layout, &shapes, options, hot_depth);
-    let mut attempts = [0, 1, 2].into_iter().map(emit);
-    attempts
-        .find(|it| it.text.lines().count() <= LINE_BUDGET)
-        .unwrap_or_else(|| emit(u32::MAX))
+    emit::emit(&layout, &Shapes::new(&layout), options)
 }
 
 /// A gang is at most `max_pieces` registers wide, unless it has to be a warp.

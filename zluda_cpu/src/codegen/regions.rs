@@ -7,7 +7,7 @@
 use super::{layout::Layout, shape::Shapes, turns::takes_turns};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, slice::from_ref};
 use zluda_ptx::ir::{
     Arm, Binary, Instruction, Loop, Op, Space, Special, Statement, Type, Value, walk,
 };
@@ -34,6 +34,21 @@ pub enum Step<'a> {
     Admit(Guard, Option<(Value, bool)>),
     /// Keeps in the loop's guard the lanes that repeat, and decides whether any gang has some.
     TakeTurn(&'a Loop, Guard),
+}
+
+impl Step<'_> {
+    /// The values that the step itself reads, as opposed to a statement that it runs.
+    pub fn reads(&self) -> impl Iterator<Item = Value> {
+        let lists: [&[Value]; 3] = match self {
+            Step::Run(_) | Step::Admit(_, None) => [&[], &[], &[]],
+            Step::Assign(_, from) => [from, &[], &[]],
+            Step::Decide(it) | Step::Admit(_, Some((it, _))) => [from_ref(it), &[], &[]],
+            Step::Iterate(it) | Step::TakeTurn(it, _) => {
+                [from_ref(&it.repeat), &it.next, &it.yields]
+            }
+        };
+        lists.into_iter().flatten().copied()
+    }
 }
 
 #[derive(Default)]
@@ -195,20 +210,18 @@ impl<'a> Planner<'a> {
                 self.consider_recipe(statement, false);
             }
             Step::Assign([], _) => return,
-            Step::Assign(to, from) => self.assign(to, from),
-            Step::Decide(condition) | Step::Admit(_, Some((condition, _))) => self.read(condition),
-            Step::Admit(_, None) => {}
+            Step::Assign(to, _) => self.assign(to),
+            Step::Decide(_) | Step::Admit(..) => {}
             Step::Iterate(repeated) | Step::TakeTurn(repeated, _) => {
-                self.read(repeated.repeat);
-                self.assign(&repeated.params, &repeated.next);
-                self.assign(&repeated.results, &repeated.yields);
+                self.assign(&repeated.params);
+                self.assign(&repeated.results);
             }
         }
+        step.reads().for_each(|value| self.read(value));
         self.steps.push(step);
     }
 
-    fn assign(&mut self, to: &[Value], from: &[Value]) {
-        from.iter().for_each(|&value| self.read(value));
+    fn assign(&mut self, to: &[Value]) {
         for &value in to {
             self.regions.slots.insert(value, value);
             self.born[value] = self.now.step;

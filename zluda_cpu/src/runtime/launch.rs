@@ -38,18 +38,15 @@ impl Launch {
         };
         let task = |worker: &mut Worker, blocks| self.run_blocks(worker, &geometry, params, blocks);
         let count: u64 = self.grid.iter().map(|&size| u64::from(size)).product();
-        if self.cooperative {
-            return pool::all_at_once(worker, count, &task);
-        }
-        if count == 1 || self.variant.may_wait {
-            // A block that waits for its predecessor would hold up all the rest of its share.
-            return pool::spread(worker, 0..count, 1, &task);
+        if count == 1 && !self.cooperative {
+            return task(worker, 0..1);
         }
 
         let expected = self.variant.block_nanoseconds.load(Relaxed);
         let start = nanoseconds();
         let (mut done, mut spent) = (0, 0);
-        if expected.saturating_mul(count) < SOLO_NANOSECONDS {
+        let may_wait = self.cooperative || self.variant.may_wait;
+        if expected.saturating_mul(count) < SOLO_NANOSECONDS && !may_wait {
             // The last launch is only a hint, so look at the clock on the way.
             while done < count && spent < 2 * SOLO_NANOSECONDS {
                 let end = count.min(4 * done + 1);
@@ -58,8 +55,14 @@ impl Launch {
             }
         }
         if done < count {
-            pool::spread(worker, done..count, u64::MAX, &task)?;
+            // A block that waits for its predecessor would hold up all the rest of its share.
+            let largest_share = if may_wait { 1 } else { u64::MAX };
+            match self.cooperative {
+                true => pool::all_at_once(worker, count, &task)?,
+                false => pool::spread(worker, done..count, largest_share, &task)?,
+            }
             spent = nanoseconds() - start;
+            self.variant.busy_nanoseconds.fetch_add(spent, Relaxed);
         }
         let measured = spent.div_ceil(count);
         // The submitting thread reads this cache line, so leave it alone if little has changed.

@@ -4,7 +4,7 @@ mod cases;
 mod random;
 
 use crate::{
-    codegen::{Block, Isa, Options},
+    codegen::{Block, Isa, Options, SECTION_SIZE},
     compiler::Compiler,
     runtime::{Launch, Worker},
 };
@@ -65,6 +65,7 @@ impl Case {
             reach: 0,
             streaming_size: 0,
             width: Some(width),
+            section_size: SECTION_SIZE,
         }
     }
 

@@ -88,13 +88,13 @@ impl Emitter<'_> {
             .constant()
             .map(|bits| signed(bits, term.ty.bits()).wrapping_add(earlier));
         if let Some(total) = total.filter(|total| total.unsigned_abs() <= SMALL_TERM) {
-            self.sums.insert(sum, (root, total));
+            self.draft.sums.insert(sum, (root, total));
         }
     }
 
     /// A scalar as the sum of another and a small constant.
     pub(super) fn terms(&self, sum: Operand) -> (Operand, i64) {
-        self.sums.get(&sum).copied().unwrap_or((sum, 0))
+        self.draft.sums.get(&sum).copied().unwrap_or((sum, 0))
     }
 
     /// The condition is uniform, or does not matter.

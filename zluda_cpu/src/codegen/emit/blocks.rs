@@ -17,40 +17,60 @@ pub struct Frame {
     pub params: Operand,
     pub shared: Operand,
     pub workspace: Operand,
-    first: Operand,
-    count: Operand,
     pub grid_size: Parts,
     pub block_size: Parts,
     block_id: Parts,
     pub gang: Operand,
-    pub decision: Variable,
+    /// Where sections need not see it, the block's latest decision.
+    pub decision: Option<Variable>,
 }
 
 impl Frame {
-    pub fn new(b: &mut Builder) -> Self {
+    pub fn of_entry(b: &mut Builder) -> Self {
         Self {
             geometry: b.parameter(Type::POINTER, ""),
             params: b.parameter(Type::POINTER, "noalias readonly"),
             shared: b.parameter(Type::POINTER, "noalias align 64"),
             workspace: b.parameter(Type::POINTER, "noalias align 64"),
-            first: b.parameter(Type::I64, ""),
-            count: b.parameter(Type::I64, ""),
             grid_size: Parts::new(),
             block_size: Parts::new(),
             block_id: Parts::new(),
             gang: Type::I64.constant(0),
-            decision: b.variable(Type::I1.constant(0)),
+            decision: None,
         }
+    }
+
+    pub fn of_section(b: &mut Builder) -> Self {
+        let common = Self::of_entry(b);
+        Self {
+            gang: b.parameter(Type::I64, ""),
+            block_id: (0..3).map(|_| b.parameter(Type::I32, "")).collect(),
+            ..common
+        }
+    }
+
+    pub fn section_arguments(&self) -> Parts {
+        let first = [
+            self.geometry,
+            self.params,
+            self.shared,
+            self.workspace,
+            self.gang,
+        ];
+        [&first[..], &self.block_id].concat()
     }
 }
 
 impl Emitter<'_> {
-    pub(super) fn entry(mut self) -> String {
-        self.frame.grid_size = self.read_sizes(offset_of!(Geometry, grid));
-        self.frame.block_size = self.read_sizes(offset_of!(Geometry, block));
-        self.open_ledger();
-        let mut state = self.first_block_id();
-        state.push(self.frame.count);
+    pub(super) fn entry(&mut self) {
+        let [first, count] = [(); 2].map(|()| self.b.parameter(Type::I64, ""));
+        self.read_sizes();
+        if self.sections.is_empty() {
+            self.frame.decision = Some(self.b.variable(Type::I1.constant(0)));
+            self.open_ledger();
+        }
+        let mut state = self.first_block_id(first);
+        state.push(count);
         self.iterate(&state, |this, state| {
             this.frame.block_id = state[..3].to_vec();
             this.phases(&this.regions.phases);
@@ -65,7 +85,12 @@ impl Emitter<'_> {
         });
         self.settle();
         self.b.effect(format_args!("ret i32 0"));
-        self.b.finish(Type::I32, ENTRY, ATTRIBUTES)
+        self.finish_function(ENTRY);
+    }
+
+    pub(super) fn finish_function(&mut self, name: &str) {
+        let b = std::mem::take(&mut self.b);
+        self.modules.push(b.finish(Type::I32, name, ATTRIBUTES));
     }
 
     /// A false condition that LLVM cannot see through.
@@ -93,14 +118,16 @@ impl Emitter<'_> {
         self.b.load(ty, address)
     }
 
-    fn read_sizes(&mut self, offset: usize) -> Parts {
-        (0..3)
-            .map(|axis| self.read_geometry(Type::I32, offset + 4 * axis))
-            .collect()
+    pub(super) fn read_sizes(&mut self) {
+        let mut read = |offset: usize| {
+            let axis = |axis: usize| self.read_geometry(Type::I32, offset + 4 * axis);
+            (0..3).map(axis).collect()
+        };
+        let sizes = [offset_of!(Geometry, grid), offset_of!(Geometry, block)].map(&mut read);
+        [self.frame.grid_size, self.frame.block_size] = sizes;
     }
 
-    fn first_block_id(&mut self) -> Parts {
-        let mut rest = self.frame.first;
+    fn first_block_id(&mut self, mut rest: Operand) -> Parts {
         self.map(&self.frame.grid_size.clone(), |this, size| {
             let size = this.extend(size, false);
             let id = this.b.binary("urem", rest, size);

@@ -207,6 +207,7 @@ impl Emitter<'_> {
     /// Gives the next parameters and the results.
     fn round(&mut self, repeated: &Loop, params: &[Operand]) -> (Parts, Parts) {
         self.define_all(&repeated.params, params);
+        self.publish(&repeated.params);
         self.loop_depth += 1;
         self.statements(&repeated.body);
         self.loop_depth -= 1;

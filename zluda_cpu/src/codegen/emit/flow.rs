@@ -20,10 +20,10 @@ pub struct Round {
 impl Emitter<'_> {
     /// Forgets afterwards the values that `write` defines, since they dominate nothing beyond it.
     pub(super) fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.scope.len();
+        let depth = self.draft.scope.len();
         let result = write(self);
-        for value in self.scope.drain(depth..) {
-            self.held.remove(&value);
+        for value in self.draft.scope.drain(depth..) {
+            self.draft.held.remove(&value);
         }
         result
     }
@@ -105,12 +105,12 @@ impl Emitter<'_> {
             .iter()
             .map(|&variable| self.b.get(variable))
             .collect();
-        let emitted = self.emitted;
+        let emitted = self.draft.emitted;
         let round = self.scoped(|this| body(this, &state));
         for (variable, part) in variables.into_iter().zip(round.next) {
             self.b.set(variable, part);
         }
-        if self.emitted - emitted <= LONG_LOOP {
+        if self.draft.emitted - emitted <= LONG_LOOP {
             self.b.branch(round.again, Odds::Unknown, start, end);
             self.b.begin(before);
             self.b.jump(start);

@@ -202,13 +202,13 @@ impl Emitter<'_> {
 
     /// A buffer that lasts to the end of the instruction.
     pub(super) fn buffer(&mut self, ty: Type) -> Buffer {
-        if self.buffers_in_use == self.buffers.len() {
+        if self.draft.buffers_in_use == self.draft.buffers.len() {
             let room = Type::I64.with_lanes(self.layout.width.max(2));
-            self.buffers.push(self.b.alloca(room));
+            self.draft.buffers.push(self.b.alloca(room));
         }
-        self.buffers_in_use += 1;
+        self.draft.buffers_in_use += 1;
         Buffer {
-            address: self.buffers[self.buffers_in_use - 1],
+            address: self.draft.buffers[self.draft.buffers_in_use - 1],
             ty: ty.with_lanes(1),
         }
     }

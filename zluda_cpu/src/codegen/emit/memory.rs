@@ -189,8 +189,8 @@ impl Emitter<'_> {
             }
         }
         self.restrain(access);
-        self.stores += self.pieces();
-        if self.stores > STORES_BETWEEN_FENCES {
+        self.draft.stores += self.pieces();
+        if self.draft.stores > STORES_BETWEEN_FENCES {
             self.fence(Scope::Block);
         }
     }

@@ -15,6 +15,7 @@ mod lanes;
 mod ledger;
 mod memory;
 mod phases;
+mod sections;
 mod streaming;
 mod transpose;
 mod untorn;
@@ -23,7 +24,12 @@ mod warp;
 mod workspace;
 
 use super::{
-    Generated, Options, layout::Layout, regions::Regions, shape::Shapes, streaming::Arrays,
+    Generated, Options,
+    layout::Layout,
+    regions::Regions,
+    sections::{Section, Sections},
+    shape::Shapes,
+    streaming::Arrays,
     waiting::Uses,
 };
 use blocks::Frame;
@@ -40,84 +46,126 @@ type Parts = Vec<Operand>;
 /// How many vector instructions, roughly, may be written a second time for the sake of speed.
 const SPARE_SIZE: usize = 3000;
 
+/// LLVM takes 20 to 30 µs a line, so code with fast paths may have only so many.
+const HOT_LINES: usize = 10_000;
+
 struct Emitter<'a> {
-    b: Builder,
     layout: &'a Layout,
     function: &'a ir::Function,
     shapes: &'a Shapes<'a>,
     regions: &'a Regions<'a>,
-    arrays: Arrays,
+    sections: &'a Sections,
+    uses: &'a Uses,
+    arrays: &'a Arrays,
     options: Options,
-    frame: Frame,
     record: Record,
     ledger: Option<Ledger>,
     /// Lanes in a piece.
     piece: u32,
+
+    /// These three belong to the function that is being written.
+    b: Builder,
+    frame: Frame,
+    draft: Draft,
+    /// One for each function that is finished.
+    modules: Vec<String>,
+    /// For each section, with a mask and without.
+    section_names: FxHashMap<(Section, bool), String>,
+
     /// The active lanes, or `None` if all are.
     mask: Option<Parts>,
+    /// How many more statements may be written twice.
+    spare: usize,
+    /// Whether the code in hand seldom runs.
+    is_rare: bool,
+    /// Code in fewer loops than this is written to be short rather than fast.
+    hot_depth: u32,
+    loop_depth: u32,
+    /// How much has been written for instructions that are so deep.
+    hot_lines: usize,
+}
+
+/// What is known within one function.
+#[derive(Default)]
+struct Draft {
     held: FxHashMap<Value, Held>,
     /// The keys of `held`, oldest first.
     scope: Vec<Value>,
-    uses: Uses,
     /// Stack memory for going through lanes one by one, and how much of it is taken.
     buffers: Vec<Operand>,
     buffers_in_use: usize,
     /// For a scalar that is a sum with a small constant, the two terms.
     sums: FxHashMap<Operand, (Operand, i64)>,
-    /// How many more statements may be written twice.
-    spare: usize,
-    /// Whether the code in hand seldom runs.
-    is_rare: bool,
-    hot_depth: u32,
     /// How many instructions of the IR have been written out.
     emitted: usize,
-    loop_depth: u32,
     /// Vector stores since the last fence.
     stores: usize,
 }
 
-/// Code in fewer than `hot_depth` loops is written to be short rather than fast.
-pub fn emit(layout: &Layout, shapes: &Shapes, options: Options, hot_depth: u32) -> Generated {
+/// A kernel gives up fast paths, outermost first, until they fit the budget.
+pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
     let function = &layout.function;
-    let uses = Uses::new(function);
+    let (uses, arrays) = (Uses::new(function), Arrays::new(function));
     let may_wait = uses.polls(function, Space::Global);
     // A gang that gave up its turn while holding a lock would never get another.
     let allows_turns = !may_wait && !uses.polls(function, Space::Shared);
     let regions = Regions::new(layout, shapes, allows_turns);
+    let pieces = layout.width.div_ceil(options.isa.lanes()) as usize;
+    let sections = Sections::new(&regions, options.section_size / pieces);
 
-    let mut b = Builder::default();
-    let mut emitter = Emitter {
-        frame: Frame::new(&mut b),
-        record: Record::default(),
-        ledger: None,
-        b,
-        layout,
-        function,
-        shapes,
-        regions: &regions,
-        arrays: Arrays::new(function),
-        options,
-        piece: layout.width.min(options.isa.lanes()),
-        mask: None,
-        held: FxHashMap::default(),
-        scope: Vec::new(),
-        uses,
-        buffers: Vec::new(),
-        buffers_in_use: 0,
-        sums: FxHashMap::default(),
-        spare: SPARE_SIZE / layout.width.div_ceil(options.isa.lanes()) as usize,
-        is_rare: false,
-        hot_depth,
-        emitted: 0,
-        loop_depth: 0,
-        stores: 0,
+    let attempt = |hot_depth| {
+        let mut b = Builder::default();
+        let mut emitter = Emitter {
+            layout,
+            function,
+            shapes,
+            regions: &regions,
+            sections: &sections,
+            uses: &uses,
+            arrays: &arrays,
+            options,
+            record: Record::default(),
+            ledger: None,
+            piece: layout.width.min(options.isa.lanes()),
+            frame: Frame::of_entry(&mut b),
+            b,
+            draft: Draft::default(),
+            modules: Vec::new(),
+            section_names: FxHashMap::default(),
+            mask: None,
+            spare: SPARE_SIZE / pieces,
+            is_rare: false,
+            hot_depth,
+            loop_depth: 0,
+            hot_lines: 0,
+        };
+        let workspace_size = emitter.lay_out_workspace();
+        emitter.entry();
+        (emitter.hot_lines <= HOT_LINES).then_some(Generated {
+            modules: emitter.modules,
+            workspace_size,
+            may_wait,
+        })
     };
-    let workspace_size = emitter.lay_out_workspace();
+    let may_fit = |&depth: &u32| size_within(&function.body, depth) * pieces <= 2 * HOT_LINES;
+    let mut depths = (0..3).filter(may_fit).chain([u32::MAX]);
+    depths
+        .find_map(attempt)
+        .expect("the last attempt has no fast paths")
+}
 
-    Generated {
-        text: emitter.entry(),
-        workspace_size,
-        may_wait,
+/// How many statements lie inside at least so many loops.
+fn size_within(statements: &[Statement], loops: u32) -> usize {
+    let size = |statement: &Statement| match statement {
+        Statement::Instruction(_) => 0,
+        Statement::If(it) => {
+            size_within(&it.then.body, loops) + size_within(&it.otherwise.body, loops)
+        }
+        Statement::Loop(it) => size_within(&it.body, loops - 1),
+    };
+    match loops {
+        0 => size_of_code(statements),
+        _ => statements.iter().map(size).sum(),
     }
 }
 
@@ -129,18 +177,29 @@ pub fn size_of_code(statements: &[Statement]) -> usize {
 
 impl Emitter<'_> {
     fn statements(&mut self, statements: &[Statement]) {
-        for statement in statements {
-            match statement {
-                Statement::Instruction(instruction) => self.instruction(instruction),
-                Statement::If(branch) => self.branch(branch),
-                Statement::Loop(repeated) => self.repetition(repeated),
+        self.in_sections(statements, Self::statement);
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::Instruction(instruction) => {
+                let before = self.b.lines();
+                self.instruction(instruction);
+                if self.loop_depth >= self.hot_depth {
+                    self.hot_lines += self.b.lines() - before;
+                }
             }
+            Statement::If(branch) => self.branch(branch),
+            Statement::Loop(repeated) => self.repetition(repeated),
         }
+        self.publish(statement.results());
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
-        self.emitted += 1;
-        if self.emitted > flow::LONG_LOOP && self.emitted.is_multiple_of(flow::LONG_BLOCK) {
+        self.draft.emitted += 1;
+        if self.draft.emitted > flow::LONG_LOOP
+            && self.draft.emitted.is_multiple_of(flow::LONG_BLOCK)
+        {
             self.end_basic_block();
         }
         let Instruction { op, args, results } = instruction;
@@ -150,7 +209,7 @@ impl Emitter<'_> {
         if self.uses.observes(instruction, Space::Global) {
             self.leave_if_abandoned();
         }
-        let buffers_in_use = self.buffers_in_use;
+        let buffers_in_use = self.draft.buffers_in_use;
         match *op {
             Op::Special(special) => self.special(special, results[0]),
             Op::Load(access) => self.load(access, args[0], results),
@@ -165,12 +224,12 @@ impl Emitter<'_> {
             Op::Barrier | Op::BarrierCount => unreachable!("regions end at barriers"),
             _ => self.arithmetic(*op, args, results[0]),
         }
-        self.buffers_in_use = buffers_in_use;
+        self.draft.buffers_in_use = buffers_in_use;
     }
 
     /// A block runs on one thread, for which it is enough that the compiler keeps the order.
     fn fence(&mut self, scope: Scope) {
-        self.stores = 0;
+        self.draft.stores = 0;
         let scope = if scope == Scope::Block {
             "syncscope(\"singlethread\")"
         } else {

@@ -6,36 +6,37 @@ use crate::codegen::{
     shape::ones,
 };
 use rustc_hash::FxHashSet;
-use std::slice::from_ref;
 use zluda_llvm::{Odds, Operand, Type};
 use zluda_ptx::ir::{Loop, Value};
 
 impl Emitter<'_> {
     pub(super) fn phases(&mut self, phases: &[Phase]) {
-        for phase in phases {
-            match phase {
-                Phase::Region(guard, steps) => self.region(*guard, steps),
-                Phase::If(then, otherwise) => {
-                    let decision = self.b.get(self.frame.decision);
-                    self.fork(
-                        decision,
-                        Odds::Unknown,
-                        |this| this.phases(then),
-                        |this| this.phases(otherwise),
-                    );
-                }
-                Phase::Loop(body) => {
-                    self.iterate(&[], |this, _| {
-                        this.loop_depth += 1;
-                        this.phases(body);
-                        this.loop_depth -= 1;
-                        Round {
-                            again: this.b.get(this.frame.decision),
-                            next: Parts::new(),
-                            out: Parts::new(),
-                        }
-                    });
-                }
+        self.in_sections(phases, Self::phase);
+    }
+
+    fn phase(&mut self, phase: &Phase) {
+        match phase {
+            Phase::Region(guard, steps) => self.region(*guard, steps),
+            Phase::If(then, otherwise) => {
+                let decision = self.decision();
+                self.fork(
+                    decision,
+                    Odds::Unknown,
+                    |this| this.phases(then),
+                    |this| this.phases(otherwise),
+                );
+            }
+            Phase::Loop(body) => {
+                self.iterate(&[], |this, _| {
+                    this.loop_depth += 1;
+                    this.phases(body);
+                    this.loop_depth -= 1;
+                    Round {
+                        again: this.decision(),
+                        next: Parts::new(),
+                        out: Parts::new(),
+                    }
+                });
             }
         }
     }
@@ -47,7 +48,7 @@ impl Emitter<'_> {
             None => self.extend(gangs, false),
         };
         if let [.., Step::TakeTurn(..)] = steps {
-            self.b.set(self.frame.decision, Type::I1.constant(0));
+            self.set_decision(Type::I1.constant(0));
         }
         self.count_to(gangs, 1, |this, gang| {
             this.frame.gang = gang;
@@ -64,6 +65,8 @@ impl Emitter<'_> {
                 (None, None) => this.steps(steps),
             }
         });
+        // The last gang's number is not defined on every path to what follows.
+        self.frame.gang = Type::I64.constant(0);
     }
 
     fn guarded_steps(&mut self, guard: Guard, steps: &[Step]) {
@@ -108,7 +111,7 @@ impl Emitter<'_> {
     }
 
     fn steps(&mut self, steps: &[Step]) {
-        steps.iter().for_each(|step| self.step(step));
+        self.in_sections(steps, Self::step);
     }
 
     fn all_lanes(&self) -> Operand {
@@ -156,15 +159,15 @@ impl Emitter<'_> {
         self.fork(some_leave, Odds::Unlikely, leave, |_| {});
         self.assign(&repeated.params, &repeated.next);
         let some_stay = self.b.compare("ne", staying, Type::I64.constant(0));
-        let decision = self.b.get(self.frame.decision);
+        let decision = self.decision();
         let decision = self.b.binary("or", decision, some_stay);
-        self.b.set(self.frame.decision, decision);
+        self.set_decision(decision);
     }
 
     fn step(&mut self, step: &Step) {
         match *step {
             Step::Run(statement) => {
-                self.statements(from_ref(statement));
+                self.statement(statement);
                 for &result in statement.results() {
                     if self.regions.slots.contains_key(&result) {
                         let parts = self.held(result).parts;
@@ -194,7 +197,7 @@ impl Emitter<'_> {
     /// All threads agree on the condition, and a gang's first lane always holds a thread.
     fn decide(&mut self, condition: Value) -> Operand {
         let decision = self.scalar(condition);
-        self.b.set(self.frame.decision, decision);
+        self.set_decision(decision);
         decision
     }
 

@@ -33,8 +33,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn hold(&mut self, value: Value, held: Held) {
-        self.held.insert(value, held);
-        self.scope.push(value);
+        self.draft.held.insert(value, held);
+        self.draft.scope.push(value);
     }
 
     pub(super) fn define(&mut self, value: Value, parts: Parts) {
@@ -56,9 +56,9 @@ impl Emitter<'_> {
         parts
     }
 
-    /// Fetches the value first, if another region made it.
+    /// Fetches the value first, if another region or section made it.
     pub(super) fn held(&mut self, value: Value) -> Held {
-        if !self.held.contains_key(&value) {
+        if !self.draft.held.contains_key(&value) {
             match self.regions.recipes.get(&value) {
                 _ if self.shapes.of(value).is_constant() => self.define(value, Parts::new()),
                 Some(recipe) => self.instruction(recipe),
@@ -68,7 +68,7 @@ impl Emitter<'_> {
                 }
             }
         }
-        self.held[&value].clone()
+        self.draft.held[&value].clone()
     }
 
     /// Parts for `value` that agree with all that is known of it, for when no lane defines it.

@@ -343,6 +343,9 @@ fn check(seed: u64) {
         2 => options.width = None,
         _ => {}
     }
+    if seed % 3 == 1 {
+        options.section_size = 100;
+    }
     case.check(options);
 }
 
