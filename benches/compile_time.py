@@ -6,6 +6,7 @@ Linear growth gives a ratio of 10 or less. Times are the process's processor tim
 
 import argparse
 import ctypes
+import os
 import time
 from collections.abc import Callable
 
@@ -67,6 +68,17 @@ def call(name: str, *arguments: object) -> None:
         raise SystemExit(f"{name} gave {code}")
 
 
+def start_driver() -> ctypes.c_uint64:
+    """Without a disk cache. Gives the address of 1 MiB."""
+    os.environ["CUDA_CACHE_DISABLE"] = "1"
+    context, data = ctypes.c_void_p(), ctypes.c_uint64()
+    call("cuInit", 0)
+    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
+    call("cuCtxSetCurrent", context)
+    call("cuMemAlloc_v2", ctypes.byref(data), ctypes.c_size_t(1 << 20))
+    return data
+
+
 def seconds(ptx: str, data: ctypes.c_uint64) -> tuple[float, float]:
     """For loading the module and finding the kernel, and for its first launch."""
     module, function, text = ctypes.c_void_p(), ctypes.c_void_p(), (HEADER + ptx).encode()
@@ -88,11 +100,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
 
-    context, data = ctypes.c_void_p(), ctypes.c_uint64()
-    call("cuInit", 0)
-    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
-    call("cuCtxSetCurrent", context)
-    call("cuMemAlloc_v2", ctypes.byref(data), ctypes.c_size_t(1 << 20))
+    data = start_driver()
     print("| shape | load, ms | at 10x | first launch, ms | at 10x |\n| --- | --- | --- | --- | --- |")
     for name in args.shapes or SHAPES:
         write, count = SHAPES[name]

@@ -1,6 +1,12 @@
 //! From IR text to a relocatable object.
 
-use crate::{Error, Result, api::*, fatal, find::find, merges};
+use crate::{
+    Error, Result,
+    api::*,
+    fatal,
+    find::{OVERRIDE, find},
+    merges,
+};
 use libloading::Library;
 use std::{
     ffi::{CStr, CString, OsStr, c_int, c_void},
@@ -127,6 +133,11 @@ impl Llvm {
         if enabled.iter().any(|known| known == family) {
             return Ok(());
         }
+        let lacking = || {
+            Error(format!(
+                "the libLLVM found has no {family} target; set {OVERRIDE} to another"
+            ))
+        };
         for part in [
             "TargetInfo",
             "Target",
@@ -138,7 +149,7 @@ impl Llvm {
             // SAFETY: these functions take nothing.
             unsafe {
                 let initialize = self.library.get::<unsafe extern "C" fn()>(name.as_bytes());
-                initialize.map_err(|error| Error(error.to_string()))?();
+                initialize.map_err(|_| lacking())?();
             }
         }
         enabled.push(family.into());
