@@ -24,6 +24,7 @@ conversions! {
     [] |address: *const c_void| -> u64 { address as u64 }
     [] |address: *mut c_void| -> u64 { address as u64 }
     [T] |handle: *mut T| -> Handle { Handle(handle.addr()) }
+    [] |handle: u64| -> Handle { Handle(handle as usize) }
     [T] |pointer: *mut T| -> Out<T> { Out(pointer) }
     [T] |pointer: *mut T| -> Array<T> { Array(pointer) }
     [T] |pointer: *const T| -> In<T> { In(pointer) }

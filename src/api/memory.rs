@@ -80,7 +80,9 @@ pub fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Result {
 
 pub fn cuMemGetAddressRange_v2(base: Out<u64>, size: Out<usize>, address: u64) -> Result {
     Context::current()?;
-    let range = memory::find(address).map(|found| found.range(address));
+    let range = memory::find(address)
+        .filter(|found| found.is_accessible())
+        .map(|found| found.range(address));
     base.set_if_wanted(range.map_or(0, |(start, _)| start));
     size.set_if_wanted(range.map_or(0, |(_, size)| size as usize));
     range.map(drop).ok_or(Error::NOT_FOUND)

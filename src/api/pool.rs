@@ -43,7 +43,7 @@ pub fn cuMemPoolDestroy(pool: Handle) -> Result {
 }
 
 pub fn cuMemPoolTrimTo(pool: Handle, bytes_to_keep: u64) -> Result {
-    Pool::find(pool).map(|pool| pool.trim(bytes_to_keep))
+    Pool::find(pool)?.trim(bytes_to_keep)
 }
 
 pub unsafe fn cuMemPoolGetAttribute(

@@ -8,13 +8,17 @@ use crate::{
     error::from_backend,
     graph::capture::{self, Mark},
     handles::{Kind, Table},
+    ipc::{SharedEvent, Ticket},
     stream::Stream,
     timeline::is_past,
     valid,
 };
 use cuda_types::CUevent_flags as Flags;
 use parking_lot::Mutex;
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, OnceLock},
+};
 use zluda_hal::{Command, Point, Timestamp};
 
 static EVENTS: Table<Event> = Table::new(Kind::Event);
@@ -23,6 +27,8 @@ pub struct Event {
     pub handle: Handle,
     pub(crate) context: Arc<Context>,
     is_timed: bool,
+    /// `None` unless other processes may have it. Once they do, its records are in here.
+    shared: Option<OnceLock<Box<SharedEvent>>>,
     state: Mutex<State>,
 }
 
@@ -43,14 +49,52 @@ impl Event {
         let is_timed = flags & Flags::DISABLE_TIMING.0 == 0;
         valid(flags <= Flags::BLOCKING_SYNC.0 | Flags::DISABLE_TIMING.0 | Flags::INTERPROCESS.0)?;
         valid(!is_timed || flags & Flags::INTERPROCESS.0 == 0)?;
+        let shared = (flags & Flags::INTERPROCESS.0 != 0).then(OnceLock::new);
+        Self::insert(context, is_timed, shared)
+    }
+
+    fn insert(
+        context: Arc<Context>,
+        is_timed: bool,
+        shared: Option<OnceLock<Box<SharedEvent>>>,
+    ) -> Result<Handle> {
         Ok(EVENTS
             .insert(|handle| Self {
                 handle,
                 context,
                 is_timed,
+                shared,
                 state: Mutex::default(),
             })?
             .0)
+    }
+
+    pub fn import(context: Arc<Context>, ticket: Ticket) -> Result<Handle> {
+        Self::insert(
+            context,
+            false,
+            Some(Box::new(SharedEvent::import(ticket)?).into()),
+        )
+    }
+
+    pub fn export(&self) -> Result<Ticket> {
+        let cell = self.shared.as_ref().ok_or(Error::INVALID_HANDLE)?;
+        if cell.get().is_none() {
+            let shared = Box::new(SharedEvent::export()?);
+            let last = self.state.lock().record.as_ref().map(Record::point);
+            if let Some(point) = last.filter(|point| !is_past(point)) {
+                let helper = Stream::internal(&self.context)?;
+                helper.wait_for(point)?;
+                shared.record(&helper)?;
+            }
+            cell.get_or_init(|| shared);
+        }
+        let own = self.shared().filter(|shared| !shared.is_imported);
+        Ok(own.ok_or(Error::INVALID_HANDLE)?.ticket)
+    }
+
+    fn shared(&self) -> Option<&SharedEvent> {
+        Some(self.shared.as_ref()?.get()?)
     }
 
     /// Returns at once. Streams that wait for the event keep waiting for its last record.
@@ -74,6 +118,7 @@ impl Event {
         self.check_recordable(&stream.context)?;
         match capture::mark(stream)? {
             None => self.record_now(stream)?,
+            Some(_) if self.shared.is_some() => return Err(Error::STREAM_CAPTURE_UNSUPPORTED),
             Some(mark) => self.state.lock().mark = Some(mark.into()),
         }
         Ok(())
@@ -81,6 +126,9 @@ impl Event {
 
     /// The stream is of the event's context, and is not being captured.
     pub(crate) fn record_now(&self, stream: &Stream) -> Result {
+        if let Some(shared) = self.shared() {
+            return shared.record(stream);
+        }
         let device = self.context.device;
         let record = if self.is_timed {
             let timestamp = device.timestamps.take(device)?;
@@ -114,6 +162,10 @@ impl Event {
     /// Holds a stream of any context until the record that is current now has been reached.
     pub fn hold(&self, stream: &Stream) -> Result {
         let is_captured = capture::is_active(stream)?;
+        if let Some(shared) = self.shared() {
+            capture::spoil(stream, Error::STREAM_CAPTURE_ISOLATION)?;
+            return shared.hold(stream);
+        }
         match self.look(Record::point) {
             Err(mark) => mark.hold(stream),
             Ok(None) => Ok(()),
@@ -124,24 +176,38 @@ impl Event {
 
     /// Waits for the last real record, whatever captures have done to the event.
     pub(crate) fn hold_now(&self, stream: &Stream) -> Result {
+        if let Some(shared) = self.shared() {
+            return shared.hold(stream);
+        }
         let point = self.state.lock().record.as_ref().map(Record::point);
         point.map_or(Ok(()), |point| stream.wait_for(point))
     }
 
     /// Holds all later work of a context, that of streams yet to be created included.
-    pub fn hold_context(&self, context: &Context) -> Result {
+    pub fn hold_context(&self, context: &Arc<Context>) -> Result {
+        if let Some(shared) = self.shared() {
+            let helper = Stream::internal(context)?;
+            shared.hold(&helper)?;
+            return context.wait_for(helper.mark()?);
+        }
         self.point()?
             .map_or(Ok(()), |point| context.wait_for(point))
     }
 
     pub fn query(&self) -> Result {
-        self.context.query(&self.point()?)
+        let point = self.point()?;
+        match self.shared() {
+            Some(shared) => shared.query().and_then(|()| self.context.conclude(Ok(()))),
+            None => self.context.query(&point),
+        }
     }
 
     pub fn synchronize(&self) -> Result {
-        self.point()?.map_or(Ok(()), |point| {
-            self.context.wait(&*point.queue, point.count)
-        })
+        match (self.point()?, self.shared()) {
+            (_, Some(shared)) => shared.synchronize().and(self.context.conclude(Ok(()))),
+            (Some(point), None) => self.context.wait(&*point.queue, point.count),
+            (None, None) => Ok(()),
+        }
     }
 
     pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {

@@ -47,6 +47,12 @@ impl<T> From<Handle> for *mut T {
     }
 }
 
+impl From<Handle> for u64 {
+    fn from(handle: Handle) -> Self {
+        handle.0 as u64
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
     Context = 1,
@@ -65,6 +71,7 @@ pub(crate) enum Kind {
     Executable,
     UserObject,
     Pool,
+    Physical,
 }
 
 struct Slot<T> {

@@ -3,8 +3,8 @@
 //! Every rule and error code is here, so all backends give one answer.
 //!
 //! Locks nest in this order: executable graph, captures, graph, primary context, library, limits,
-//! context cell, event, context barriers, legacy order, timelines, staging, address map, pool, heap,
-//! handle slot. Only the first six are ever held while waiting for a queue.
+//! context cell, event, context barriers, legacy order, timelines, staging, imports, address ranges,
+//! address map, pool, heap, handle slot. Only the first six are ever held while waiting for a queue.
 
 pub mod context;
 pub mod device;
@@ -13,6 +13,7 @@ mod error;
 pub mod event;
 pub mod graph;
 mod handles;
+pub mod ipc;
 pub mod launch;
 pub mod logs;
 pub mod memory;

@@ -2,7 +2,10 @@
 
 use crate::{abi, compiler::Compiler, host, program::CpuProgram, runtime};
 use std::sync::Arc;
-use zluda_hal::{Device, DeviceInfo, Memory, MemoryKind, Program, Queue, Result, Timestamp};
+use zluda_hal::{
+    Device, DeviceInfo, Import, Memory, MemoryKind, Program, Queue, Result, Timestamp,
+    VirtualMemory,
+};
 use zluda_ptx::Kernel;
 
 pub struct Cpu {
@@ -43,6 +46,18 @@ impl Device for Cpu {
 
     fn allocate(&self, _: MemoryKind, size: u64) -> Result<Arc<dyn Memory>> {
         Ok(Arc::new(runtime::Block::new(size)?))
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        Some(&runtime::VirtualMemory)
+    }
+
+    fn shares(&self, _: MemoryKind) -> bool {
+        true
+    }
+
+    fn import(&self, import: Import) -> Result<Arc<dyn Memory>> {
+        Ok(Arc::new(runtime::Span::imported(&import)?))
     }
 
     fn create_queue(&self) -> Result<Arc<dyn Queue>> {

@@ -6,18 +6,28 @@
 
 mod command;
 mod error;
+mod sharing;
+mod virtual_memory;
 
 pub use command::{Command, Fill, Launch, Place, Point, Rows, Transfer};
 pub use error::{Error, Result, Unavailable};
+pub use sharing::{Export, Import, memory_file};
+pub use virtual_memory::{Access, GRANULE, Grant, Mapping, Pages, VirtualMemory};
 pub use zluda_ptx::ir::Fault;
 
-use std::{any::Any, sync::Arc};
+use std::{any::Any, ops::Range, sync::Arc};
 
 /// Recovers a backend's type behind one of its trait objects.
 pub fn ours<T: Any>(object: &dyn Any) -> &T {
     object
         .downcast_ref()
         .expect("core gives a backend only that backend's objects")
+}
+
+/// The same for an object that is to be kept.
+pub fn ours_to_keep<T: Any + Send + Sync>(object: Arc<dyn Any + Send + Sync>) -> Arc<T> {
+    let own = object.downcast().ok();
+    own.expect("core gives a backend only that backend's objects")
 }
 
 /// What core needs to answer attribute queries and to check launches.
@@ -55,6 +65,12 @@ pub const MEMORY_ALIGNMENT: u64 = 512;
 /// A block of memory, released on drop. Core drops it only once no queued work uses it.
 pub trait Memory: Any + Send + Sync {
     fn address(&self) -> u64;
+
+    /// Exports a block from [`Device::allocate`], while work may be using it. Only the offsets in
+    /// `part` have to be shared. Core asks only where the device [`Device::shares`] its kind.
+    fn export(&self, _part: Range<u64>) -> Result<Export> {
+        Err(Error::Unsupported("exporting this memory".into()))
+    }
 }
 
 pub trait Device: Any + Send + Sync {
@@ -93,6 +109,20 @@ pub trait Device: Any + Send + Sync {
     /// From now on, this device's kernels and queues may use all memory of the peer.
     fn reach(&self, _peer: &dyn Device) -> Result<()> {
         Ok(())
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn VirtualMemory> {
+        None
+    }
+
+    /// Whether blocks of a kind can be exported and imported.
+    fn shares(&self, _kind: MemoryKind) -> bool {
+        false
+    }
+
+    /// Attaches to a block of another process, at any address.
+    fn import(&self, _import: Import) -> Result<Arc<dyn Memory>> {
+        Err(Error::Unsupported("importing memory".into()))
     }
 
     fn create_queue(&self) -> Result<Arc<dyn Queue>>;

@@ -3,6 +3,7 @@
 use super::Device;
 use crate::{Result, valid};
 use cuda_types::CUdevice_attribute as A;
+use zluda_hal::MemoryKind;
 
 /// The compute capability, times ten.
 pub const SM: u32 = 80;
@@ -29,6 +30,10 @@ impl Device {
 
     pub fn attribute(&self, attribute: A) -> Result<i32> {
         let info = &self.info;
+        let (mapper, shares) = (
+            self.backend.virtual_memory(),
+            self.backend.shares(MemoryKind::Device),
+        );
         let value = match attribute {
             A::COMPUTE_CAPABILITY_MAJOR => SM / 10,
             A::COMPUTE_CAPABILITY_MINOR => SM % 10,
@@ -88,6 +93,18 @@ impl Device {
             A::CONCURRENT_MANAGED_ACCESS => (!self.backend.migrates_managed_memory()).into(),
             A::COOPERATIVE_LAUNCH => info.cooperative_launch.into(),
             A::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => info.host_addressable.into(),
+            A::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => mapper.is_some().into(),
+            A::HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED
+            | A::HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => {
+                mapper.is_some_and(|it| it.has_host_pages()).into()
+            }
+            A::HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED => {
+                mapper.is_some_and(|it| it.exports_pages()).into()
+            }
+            // The lowest bit is that of file descriptors.
+            A::MEMPOOL_SUPPORTED_HANDLE_TYPES => shares.into(),
+            // Programs take this to speak for memory too.
+            A::IPC_EVENT_SUPPORTED => shares.into(),
 
             // The rest describe features that are absent, such as clusters.
             other => valid((1..A::MAX.0).contains(&other.0)).map(|()| 0)?,

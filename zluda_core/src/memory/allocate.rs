@@ -164,6 +164,7 @@ pub(super) fn find_freeable(address: u64, kinds: &[Kind]) -> Result<Arc<Allocati
         (kinds.contains(&found.kind) || found.kind == Kind::Pinned && found.owner().is_none())
             && found.variables.is_none()
             && found.address == address
+            && !matches!(found.origin, Origin::Mapping(_) | Origin::Opened(..))
     };
     let allocation = map::find(address).filter(is_freeable);
     allocation.ok_or_else(|| refuse_pointer(address))
@@ -234,6 +235,7 @@ impl Allocation {
             variables: None,
             id: crate::unique_id(),
             origin: Origin::Context,
+            is_exported: false.into(),
             hints: Default::default(),
             lease,
             guests: Default::default(),
@@ -242,6 +244,11 @@ impl Allocation {
 
     pub(super) fn is_mapped(&self) -> bool {
         self.lease.is_some() || self.kind != Kind::Registered || self.device.info.host_addressable
+    }
+
+    /// False for a mapping that the current context's device has not been given access to.
+    pub fn is_accessible(&self) -> bool {
+        (self.mapping()).is_none_or(|mapping| mapping.current_flags() != CUmemAccess_flags::NONE)
     }
 
     /// What kernels use for an address inside. Only that of registered memory may differ.

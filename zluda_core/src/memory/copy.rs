@@ -41,7 +41,7 @@ pub unsafe fn copy(
     }
     let copy = Copy {
         stream,
-        to: Region::new(stream, to, extent, mode)?,
+        to: Region::target(stream, to, extent, mode)?,
         from: Region::new(stream, from, extent, mode)?,
         extent: extent.merged(&[to, from]),
     };

@@ -18,7 +18,7 @@ pub fn fill<const SIZE: usize>(
     let Some((surface, extent)) = area(place, SIZE as u64, size)? else {
         return Ok(());
     };
-    let region = Region::new(stream, surface, extent, mode)?;
+    let region = Region::target(stream, surface, extent, mode)?;
     let (cursor, rows) = (region.cursor(0, 0, 0), extent.merged(&[surface]).slice());
     let pattern = std::array::from_fn(|index| value[index % SIZE]);
     let command = |lease| {

@@ -40,7 +40,7 @@ pub(crate) struct Block {
 
 impl Block {
     /// Fails if the memory has addresses that another block has.
-    fn claim(memory: &Arc<dyn Memory>, size: u64) -> Option<Self> {
+    pub(super) fn claim(memory: &Arc<dyn Memory>, size: u64) -> Option<Self> {
         let start = memory.address();
         let mut blocks = BLOCKS.write();
         if overlaps(&blocks, start, start + size) {
@@ -53,6 +53,24 @@ impl Block {
             size,
             id: crate::unique_id(),
         })
+    }
+
+    /// Two devices may offer the same addresses. Holding on to such an offer gets another.
+    pub(super) fn claim_one_of(
+        size: u64,
+        offer: impl Fn() -> zluda_hal::Result<Arc<dyn Memory>>,
+    ) -> Result<Self> {
+        const MOST_OFFERS: usize = 1024;
+        let mut declined = Vec::new();
+        while declined.len() < MOST_OFFERS {
+            let memory = offer().map_err(from_backend)?;
+            if let Some(block) = Self::claim(&memory, size) {
+                return Ok(block);
+            }
+            declined.push(memory);
+        }
+        report("two devices insist on the same addresses; choose one with CUDA_VISIBLE_DEVICES");
+        Err(Error::OUT_OF_MEMORY)
     }
 }
 
@@ -79,6 +97,11 @@ impl Lease {
             size,
             id: crate::unique_id(),
         });
+        Self::within(block, address, size)
+    }
+
+    /// A part of a block that no heap has.
+    pub(super) fn within(block: Arc<Block>, address: u64, size: u64) -> Self {
         Self {
             block,
             address,
@@ -93,6 +116,15 @@ impl Drop for Lease {
         if let Some(heap) = self.heap {
             heap.release(self);
         }
+    }
+}
+
+/// Counts memory that lies outside a heap as used, for as long as it lives.
+pub(super) struct Tally(&'static Heap, u64);
+
+impl Drop for Tally {
+    fn drop(&mut self) {
+        self.0.gaps.lock().used -= self.1;
     }
 }
 
@@ -115,13 +147,24 @@ impl Heap {
         self.gaps.lock().used
     }
 
-    pub fn lease(&'static self, size: u64) -> Result<Lease> {
-        let mut gaps = self.gaps.lock();
+    fn check_room(&self, gaps: &Gaps, size: u64) -> Result {
         let available = match self.kind {
             MemoryKind::Device => self.device.info().total_memory.saturating_sub(gaps.used),
             MemoryKind::Host => LARGEST_ALLOCATION,
         };
-        ensure(size <= available, Error::OUT_OF_MEMORY)?;
+        ensure(size <= available, Error::OUT_OF_MEMORY)
+    }
+
+    pub(super) fn tally(&'static self, size: u64) -> Result<Tally> {
+        let mut gaps = self.gaps.lock();
+        self.check_room(&gaps, size)?;
+        gaps.used += size;
+        Ok(Tally(self, size))
+    }
+
+    pub fn lease(&'static self, size: u64) -> Result<Lease> {
+        let mut gaps = self.gaps.lock();
+        self.check_room(&gaps, size)?;
         let size = size.max(1).next_multiple_of(MEMORY_ALIGNMENT);
         loop {
             if let Some((block, address)) = gaps.take(size) {
@@ -152,23 +195,9 @@ impl Heap {
         gaps.release_empty_blocks(MOST_KEPT_EMPTY.min(self.device.info().total_memory / 16));
     }
 
-    /// Two devices may offer the same addresses. Holding on to such an offer gets another.
     fn new_block(&self, size: u64) -> Result<Block> {
-        const MOST_OFFERS: usize = 1024;
         let size = size.next_multiple_of(BLOCK_GRANULE);
-        let mut declined = Vec::new();
-        while declined.len() < MOST_OFFERS {
-            let memory = self
-                .device
-                .allocate(self.kind, size)
-                .map_err(from_backend)?;
-            if let Some(block) = Block::claim(&memory, size) {
-                return Ok(block);
-            }
-            declined.push(memory);
-        }
-        report("two devices insist on the same addresses; choose one with CUDA_VISIBLE_DEVICES");
-        Err(Error::OUT_OF_MEMORY)
+        Block::claim_one_of(size, || self.device.allocate(self.kind, size))
     }
 }
 

@@ -1,10 +1,11 @@
 //! The sorted map that classifies any pointer.
 
-use super::{Lease, Reservation, hints::Hints, pool::Charge};
-use crate::{Error, Result, context::Context, device::Device, ensure};
+use super::{Lease, Reservation, hints::Hints, mapped::Mapping, pool::Charge};
+use crate::{Error, Result, context::Context, device::Device, ensure, ipc};
 use parking_lot::{Mutex, RwLock};
 use std::{
     collections::BTreeMap,
+    ops::Range,
     sync::{Arc, Weak, atomic::AtomicBool},
 };
 
@@ -38,17 +39,22 @@ pub struct Allocation {
     pub(super) variables: Option<Mutex<BTreeMap<u64, u64>>>,
     pub(super) id: u64,
     pub(super) origin: Origin,
+    /// Other processes may open it.
+    pub(super) is_exported: AtomicBool,
     pub(super) hints: Mutex<Hints>,
     pub(super) lease: Option<Arc<Lease>>,
     /// Other contexts that have been given copies or sets of this memory.
     pub(super) guests: Mutex<Vec<Arc<Context>>>,
 }
 
-/// Memory from a pool or a graph outlives its context.
+/// Memory from a pool, a graph or a mapping outlives its context.
 pub(super) enum Origin {
     Context,
     Pool(Charge),
     Graph(Weak<Reservation>),
+    Mapping(Box<Mapping>),
+    /// From the handle of another process, in which it has this id.
+    Opened(ipc::Name, u64),
 }
 
 impl Allocation {
@@ -61,7 +67,8 @@ impl Allocation {
 
     /// The context that it goes with.
     pub(super) fn owner(&self) -> Option<&Arc<Context>> {
-        (self.context.as_ref()).filter(|_| matches!(self.origin, Origin::Context))
+        (self.context.as_ref())
+            .filter(|_| matches!(self.origin, Origin::Context | Origin::Opened(..)))
     }
 
     pub fn is_host(&self) -> bool {
@@ -83,7 +90,7 @@ impl Allocation {
         size <= start + whole - address
     }
 
-    fn belongs_to(&self, context: &Context) -> bool {
+    pub(super) fn belongs_to(&self, context: &Context) -> bool {
         self.context
             .as_ref()
             .is_some_and(|owner| owner.id == context.id)
@@ -130,6 +137,19 @@ pub(super) fn check_vacant(start: u64, end: u64) -> Result {
 
 pub fn find(address: u64) -> Option<Arc<Allocation>> {
     last_overlapping(&ALLOCATIONS.read(), address, address.checked_add(1)?).cloned()
+}
+
+/// Whether it is still there.
+pub(super) fn contains(allocation: &Allocation) -> bool {
+    find(allocation.address).is_some_and(|found| found.id == allocation.id)
+}
+
+/// The highest comes first.
+pub(super) fn overlapping(addresses: Range<u64>) -> Vec<Arc<Allocation>> {
+    let all = ALLOCATIONS.read();
+    let below = all.range(..addresses.end).rev().map(|(_, found)| found);
+    let inside = below.take_while(|found| found.address + found.size > addresses.start);
+    inside.cloned().collect()
 }
 
 fn last_overlapping(

@@ -6,12 +6,15 @@ mod copy;
 mod fill;
 mod heap;
 mod hints;
+mod home;
 mod map;
+pub mod mapped;
 mod misuse;
 mod ordered;
 mod pool;
 mod region;
 mod reservation;
+pub mod shared;
 mod staging;
 
 pub use allocate::*;
@@ -20,16 +23,18 @@ pub use copy::copy;
 pub(crate) use fill::check_fill;
 pub use fill::fill;
 pub use hints::{Location, advise, attach, discard, prefetch, range_attribute};
+pub use home::Home;
 pub use map::{Allocation, Kind, find};
 pub use misuse::{note_foreign_argument, refuse_pointer};
 pub use ordered::{allocate_in_order, free_in_order};
-pub use pool::{Home, Pool};
+pub use pool::Pool;
 pub use region::{Extent, Surface, check_surface};
 pub(crate) use reservation::GraphMemory;
 pub use reservation::Reservation;
 
 pub(crate) use heap::{Heap, Lease};
 pub(crate) use ordered::PendingFrees;
+pub(crate) use shared::redeem;
 pub(crate) use staging::Staged;
 
 /// The family of entry points that a copy or set came through. Each blocks in some cases only.

@@ -79,6 +79,7 @@ pub fn allocate_in_order(stream: &Stream, size: u64, pool: Option<Arc<Pool>>) ->
     }
     let own = stream.context.device;
     let pool = pool.map_or_else(|| Home::of(own).current_pool(), Ok)?;
+    pool.check_own()?;
     let (kind, device) = pool.source();
     if is_captured {
         let device = device
@@ -141,7 +142,8 @@ pub fn free_in_order(stream: &Stream, address: u64) -> Result {
         Some(reservation) => reservation.free()?,
         None => map::remove(&allocation)?,
     }
-    let is_reusable = allocation.kind == Kind::Device && reservation.is_none();
+    let is_reusable =
+        allocation.kind == Kind::Device && reservation.is_none() && !allocation.is_imported();
     if !is_reusable {
         pending.release_finished();
     }

@@ -1,20 +1,24 @@
 //! Memory pools. All draw on their device's heaps, which keep freed memory for anyone, so a pool
 //! is a name, a limit and a set of counts.
 
-use super::Kind;
+use super::{Home, Kind};
 use crate::{
     Error, Handle, Result,
     device::Device,
     ensure,
     handles::{self, Table},
+    ipc::{Label, Name, Parcel, Subject, Ticket},
     unsupported, valid,
 };
 use cuda_types::{
-    CUmemAccess_flags as Access, CUmemAllocationType as Type, CUmemLocation,
-    CUmemLocationType as Place, CUmemPool_attribute as A, CUmemPoolProps,
+    CUmemAccess_flags as Access, CUmemAllocationHandleType as Types, CUmemAllocationType as Type,
+    CUmemLocation, CUmemLocationType as Place, CUmemPool_attribute as A, CUmemPoolProps,
 };
 use parking_lot::{Mutex, RwLock};
-use std::sync::Arc;
+use std::{
+    os::fd::OwnedFd,
+    sync::{Arc, OnceLock},
+};
 
 static POOLS: Table<Pool> = Table::new(handles::Kind::Pool);
 /// One for each home that has been asked about.
@@ -25,21 +29,22 @@ const GRANULE: u64 = 2 << 20;
 /// NVIDIA's driver rounds a pool's limit up to this.
 const LIMIT_GRANULE: u64 = 32 << 20;
 
-/// Where a pool's memory is, and of which type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Home {
-    place: Place,
-    id: i32,
-    kind: Type,
-}
-
 pub struct Pool {
     pub handle: Handle,
     home: Home,
     /// Zero for none.
     limit: u64,
-    is_default: bool,
+    role: Role,
     state: Mutex<State>,
+}
+
+enum Role {
+    Default,
+    Private,
+    /// It gets an id when it is first exported.
+    Shareable(OnceLock<u64>),
+    /// It stands for the pool that has this id in another process, and allocates nothing.
+    Imported(Name, u64),
 }
 
 #[derive(Clone)]
@@ -82,32 +87,6 @@ impl Usage {
 }
 
 impl Home {
-    pub fn new(location: CUmemLocation, kind: Type) -> Result<Self> {
-        // SAFETY: the union holds integers.
-        let (place, id) = (location.type_, unsafe { location.__bindgen_anon_1.id });
-        let id = match (place, kind) {
-            (Place::DEVICE, _) => valid(Device::find(id).is_ok()).map(|()| id)?,
-            (Place::HOST_NUMA, _) => valid(id >= 0).map(|()| id)?,
-            (Place::HOST, _) | (Place::NONE, Type::MANAGED) => 0,
-            _ => return Err(Error::INVALID_VALUE),
-        };
-        valid(matches!(kind, Type::PINNED | Type::MANAGED)).map(|()| Self { place, id, kind })
-    }
-
-    pub fn of(device: &Device) -> Self {
-        Self {
-            place: Place::DEVICE,
-            id: device.ordinal,
-            kind: Type::PINNED,
-        }
-    }
-
-    /// The device, if this is its own memory.
-    pub fn device(self) -> Option<&'static Device> {
-        let is_on_device = self.place == Place::DEVICE && self.kind == Type::PINNED;
-        Device::find(self.id).ok().filter(|_| is_on_device)
-    }
-
     pub fn default_pool(self) -> Result<Arc<Pool>> {
         Ok(self.choice()?.default)
     }
@@ -118,6 +97,7 @@ impl Home {
 
     pub fn choose(self, pool: Arc<Pool>) -> Result {
         valid(pool.home == self)?;
+        pool.check_own()?;
         self.choice()?;
         let mut choices = CHOICES.write();
         let own = choices.iter_mut().filter(|it| it.default.home == self);
@@ -132,7 +112,7 @@ impl Home {
         }
         let mut choices = CHOICES.write();
         if find(&choices).is_none() {
-            let default = Pool::new(self, 0, true)?;
+            let default = Pool::new(self, 0, Role::Default)?;
             choices.push(Choice {
                 current: default.clone(),
                 default,
@@ -145,13 +125,63 @@ impl Home {
 impl Pool {
     pub fn create(properties: &CUmemPoolProps) -> Result<Handle> {
         let home = Home::new(properties.location, properties.allocType)?;
-        if properties.handleTypes.0 != 0 {
-            return Err(unsupported("a memory pool that other processes can share"));
-        }
-        Ok(Self::new(home, properties.maxSize as u64, false)?.handle)
+        let types = properties.handleTypes;
+        valid(types.0 & !(Types::POSIX_FILE_DESCRIPTOR.0 | Types::FABRIC.0) == 0)?;
+        valid(types == Types::NONE || home.kind == Type::PINNED && home.place != Place::HOST)?;
+        let is_shareable = Self::any_device(home)?.backend.shares(home.memory_kind());
+        let role = match types {
+            Types::NONE => Role::Private,
+            Types::POSIX_FILE_DESCRIPTOR if is_shareable => Role::Shareable(OnceLock::new()),
+            _ => return Err(unsupported("sharing such a pool with other processes")),
+        };
+        Ok(Self::new(home, properties.maxSize as u64, role)?.handle)
     }
 
-    fn new(home: Home, limit: u64, is_default: bool) -> Result<Arc<Self>> {
+    fn any_device(home: Home) -> Result<&'static Device> {
+        home.device().map_or_else(|| Device::find(0), Ok)
+    }
+
+    pub fn export(&self) -> Result<OwnedFd> {
+        let Role::Shareable(id) = &self.role else {
+            return Err(Error::INVALID_VALUE);
+        };
+        let device = Self::any_device(self.home)?;
+        let mut label = Label::new(Subject::POOL, device, self.home.memory_kind());
+        label.exporter = Ticket::new(Subject::POOL, 0)?.exporter;
+        label.id = *id.get_or_init(crate::unique_id);
+        let descriptors = Vec::new();
+        Parcel { label, descriptors }.seal()
+    }
+
+    pub fn import(descriptor: i32) -> Result<Handle> {
+        let label = Parcel::unseal(descriptor, Subject::POOL)?.label;
+        let home = Home::of_kind(label.device()?, label.kind());
+        Ok(Self::new(home, 0, Role::Imported(label.exporter, label.id))?.handle)
+    }
+
+    pub(super) fn export_types(&self) -> Types {
+        match self.role {
+            Role::Shareable(_) => Types::POSIX_FILE_DESCRIPTOR,
+            _ => Types::NONE,
+        }
+    }
+
+    pub(super) fn exported_id(&self) -> Result<u64> {
+        match &self.role {
+            Role::Shareable(id) => id.get().copied().ok_or(Error::INVALID_VALUE),
+            _ => Err(Error::INVALID_VALUE),
+        }
+    }
+
+    pub(super) fn is_imported_from(&self, exporter: Name, id: u64) -> bool {
+        matches!(self.role, Role::Imported(name, known) if (name, known) == (exporter, id))
+    }
+
+    pub(super) fn check_own(&self) -> Result {
+        valid(!matches!(self.role, Role::Imported(..)))
+    }
+
+    fn new(home: Home, limit: u64, role: Role) -> Result<Arc<Self>> {
         let state = Mutex::new(State {
             used: Usage::default(),
             reserved: Usage::default(),
@@ -165,7 +195,7 @@ impl Pool {
                 handle,
                 home,
                 limit,
-                is_default,
+                role,
                 state,
             })?
             .1)
@@ -177,7 +207,7 @@ impl Pool {
 
     /// Its allocations stay valid until they are freed.
     pub fn destroy(&self) -> Result {
-        valid(!self.is_default)?;
+        valid(!matches!(self.role, Role::Default))?;
         POOLS.remove(self.handle, Error::INVALID_VALUE)?;
         for Choice { default, current } in &mut *CHOICES.write() {
             if current.handle == self.handle {
@@ -209,13 +239,16 @@ impl Pool {
         })
     }
 
-    pub fn trim(&self, bytes_to_keep: u64) {
+    pub fn trim(&self, bytes_to_keep: u64) -> Result {
+        self.check_own()?;
         self.state.lock().shrink(bytes_to_keep);
         self.home.device().inspect(|device| device.trim());
+        Ok(())
     }
 
     /// The bytes of the attribute's value.
     pub fn attribute(&self, attribute: A) -> Result<Vec<u8>> {
+        valid(self.check_own().is_ok() || attribute.0 >= A::ALLOCATION_TYPE.0)?;
         let state = self.state.lock();
         let narrow = |value: u32| Ok(value.to_ne_bytes().into());
         let wide = match attribute {
@@ -223,7 +256,8 @@ impl Pool {
             A::ALLOCATION_TYPE => return narrow(self.home.kind.0),
             A::LOCATION_TYPE => return narrow(self.home.place.0),
             A::LOCATION_ID => return narrow(self.home.id as u32),
-            A::EXPORT_HANDLE_TYPES | A::HW_DECOMPRESS_ENABLED => return narrow(0),
+            A::EXPORT_HANDLE_TYPES => return narrow(self.export_types().0),
+            A::HW_DECOMPRESS_ENABLED => return narrow(0),
             A::MAX_POOL_SIZE => self.limit,
             A::RELEASE_THRESHOLD => state.release_threshold,
             A::RESERVED_MEM_CURRENT => state.reserved.current,
@@ -237,6 +271,7 @@ impl Pool {
 
     /// `read` gives the value, given its size in bytes.
     pub fn set_attribute(&self, attribute: A, read: impl FnOnce(usize) -> Result<u64>) -> Result {
+        self.check_own()?;
         let mut state = self.state.lock();
         match attribute {
             A(policy @ 1..=3) => state.policies[policy as usize - 1] = read(4)? != 0,

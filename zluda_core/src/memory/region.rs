@@ -1,7 +1,9 @@
 //! The bytes that a copy or set touches, and how a stream can reach them.
 
-use super::{Allocation, Kind, Lease, Mode, find, heap, map::without_alias, refuse_pointer};
-use crate::{Error, Result, context::Context, stream::Stream};
+use super::{
+    Allocation, Kind, Lease, Mode, find, heap, map::without_alias, mapped, refuse_pointer,
+};
+use crate::{Error, Result, context::Context, driver, stream::Stream, unsupported, valid};
 use std::sync::Arc;
 use zluda_hal::{Command, Place, Rows};
 
@@ -122,6 +124,10 @@ pub(super) struct Region {
     allocation: Option<Arc<Allocation>>,
     /// If it is pageable, it stays valid after the call, as registered memory does.
     is_lasting: bool,
+    /// It lies in mappings, one of which nobody may write to.
+    is_read_only: bool,
+    /// Where the work is done, if the memory is of no context and the stream cannot reach it.
+    abroad: Option<Arc<Context>>,
 }
 
 /// Rows in a region, starting at an address.
@@ -147,23 +153,47 @@ pub(super) enum Access<'a> {
 impl Region {
     /// The extent is not empty.
     pub fn new(stream: &Stream, surface: Surface, extent: Extent, mode: Mode) -> Result<Self> {
-        let region = Self::checked(surface, extent)?;
-        (region.allocation.iter()).for_each(|found| found.note_use_by(&stream.context));
-        let is_lasting = mode == Mode::Deferred;
-        Ok(Self {
-            is_lasting,
-            ..region
-        })
+        let mut region = Self::checked(surface, extent, |it| it.note_use_by(&stream.context))?;
+        region.is_lasting = mode == Mode::Deferred;
+        if let Some(found) = &region.allocation
+            && found.context.is_none()
+            && found.kind == Kind::Device
+            && !region.is_host_addressable()
+        {
+            region.abroad = context_abroad(found, stream)?;
+        }
+        Ok(region)
     }
 
-    fn checked(mut surface: Surface, extent: Extent) -> Result<Self> {
+    /// The same, for a region that is to be written.
+    pub fn target(stream: &Stream, surface: Surface, extent: Extent, mode: Mode) -> Result<Self> {
+        let region = Self::new(stream, surface, extent, mode)?;
+        valid(!region.is_read_only).map(|()| region)
+    }
+
+    /// Visits each allocation that holds a part.
+    fn checked(mut surface: Surface, extent: Extent, visit: impl Fn(&Allocation)) -> Result<Self> {
         surface.address = without_alias(surface.address);
         let start = surface.address;
         let span = extent.span(&surface).ok_or(Error::INVALID_VALUE)?;
         let end = start.checked_add(span).ok_or(Error::INVALID_VALUE)?;
         let allocation = find(start);
+        let mut is_read_only = false;
         let is_valid = match &allocation {
-            Some(found) => found.holds(start, span),
+            Some(found) if found.mapping().is_some() => {
+                let parts = mapped::span(start..end)?;
+                parts.iter().for_each(|part| visit(part));
+                let allow = |access| {
+                    let mut mappings = parts.iter().filter_map(|part| part.mapping());
+                    mappings.all(|mapping| mapping.allows_anyone(access))
+                };
+                is_read_only = !allow(zluda_hal::Access::ReadAndWrite);
+                allow(zluda_hal::Access::Read)
+            }
+            Some(found) => {
+                visit(found);
+                found.holds(start, span)
+            }
             None => !surface.must_be_known && start != 0 && !heap::overlaps_a_block(start, end),
         };
         if !is_valid {
@@ -173,6 +203,8 @@ impl Region {
             surface,
             allocation,
             is_lasting: false,
+            is_read_only,
+            abroad: None,
         })
     }
 
@@ -185,6 +217,7 @@ impl Region {
         Self {
             surface,
             allocation: self.allocation.clone(),
+            abroad: self.abroad.clone(),
             ..*self
         }
     }
@@ -242,6 +275,7 @@ impl Region {
                 );
                 Access::Foreign(lease, owner)
             }
+            _ if let Some(context) = &self.abroad => Access::Foreign(lease, context),
             _ => Access::Direct(lease),
         }
     }
@@ -260,9 +294,27 @@ impl Region {
     }
 }
 
+/// A context that can reach device memory, unless the stream can.
+fn context_abroad(memory: &Allocation, stream: &Stream) -> Result<Option<Arc<Context>>> {
+    let can_reach = |device| match memory.mapping() {
+        Some(mapping) => mapping.access(Some(device)) != zluda_hal::Access::None,
+        None => device.reaches(memory.device),
+    };
+    if can_reach(stream.context.device) {
+        return Ok(None);
+    }
+    let mut able = driver::devices().iter().filter(|&device| can_reach(device));
+    let context = able.find_map(|device| device.active_primary());
+    context.map(Some).ok_or_else(|| {
+        unsupported(
+            "copying or setting memory of another device whose primary context is not active",
+        )
+    })
+}
+
 /// Checks an extent that is not empty, and gives the kind of its memory unless that is pageable.
 pub fn check_surface(surface: Surface, extent: Extent) -> Result<Option<Kind>> {
-    Ok(Region::checked(surface, extent)?.kind())
+    Ok(Region::checked(surface, extent, |_| {})?.kind())
 }
 
 impl Cursor {

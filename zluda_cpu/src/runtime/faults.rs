@@ -36,8 +36,7 @@ pub struct Catcher {
 
 impl Catcher {
     pub fn new() -> Result<Self> {
-        let installed = INSTALLED.get_or_init(install).as_ref();
-        let key = installed.map_err(Error::clone)?.key;
+        let key = install_once()?;
         let signal_stack = Reservation::new(SIGNAL_STACK_SIZE)?;
         signal_stack.open(0..SIGNAL_STACK_SIZE)?;
         let stack = libc::stack_t {
@@ -101,6 +100,23 @@ impl Drop for Catcher {
     }
 }
 
+pub fn install_once() -> Result<libc::pthread_key_t> {
+    let installed = INSTALLED.get_or_init(install).as_ref();
+    Ok(installed.map_err(Error::clone)?.key)
+}
+
+/// The program's handler is to run under the conditions that it asked for, so those are kept.
+///
+/// # Safety
+/// `handler` takes a signal's three arguments.
+pub unsafe fn replace(signal: c_int, mut action: libc::sigaction, handler: usize) {
+    action.sa_sigaction = handler;
+    action.sa_flags &= libc::SA_NODEFER | libc::SA_RESTART;
+    action.sa_flags |= libc::SA_SIGINFO | libc::SA_ONSTACK;
+    // SAFETY: the action is whole.
+    unsafe { libc::sigaction(signal, &action, null_mut()) };
+}
+
 fn install() -> Result<Installed> {
     // SAFETY: all zeros is a valid `sigaction`, and every pointer is to a live local.
     unsafe {
@@ -110,12 +126,7 @@ fn install() -> Result<Installed> {
         }
         for (&signal, previous) in SIGNALS.iter().zip(&mut installed.previous) {
             libc::sigaction(signal, null_mut(), previous);
-            // The program's handler is to run under the conditions that it asked for.
-            let mut action = *previous;
-            action.sa_sigaction = on_signal as *const () as usize;
-            action.sa_flags &= libc::SA_NODEFER | libc::SA_RESTART;
-            action.sa_flags |= libc::SA_SIGINFO | libc::SA_ONSTACK;
-            libc::sigaction(signal, &action, null_mut());
+            replace(signal, *previous, on_signal as *const () as usize);
         }
         Ok(installed)
     }
@@ -153,7 +164,7 @@ unsafe extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, context: *mu
 ///
 /// # Safety
 /// `action` is the signal's earlier action, and the rest are the handler's own arguments.
-unsafe fn pass_on(
+pub unsafe fn pass_on(
     action: &libc::sigaction,
     signal: c_int,
     info: *mut siginfo_t,

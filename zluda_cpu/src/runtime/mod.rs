@@ -4,16 +4,18 @@ mod clock;
 mod faults;
 mod launch;
 mod memory;
+mod moving;
 mod pool;
 mod queue;
 mod transfer;
+mod virtual_memory;
 mod wakeup;
 mod worker;
 
 pub use clock::CpuTimestamp;
-pub use memory::{Block, largest_block_size};
-
+pub use memory::{Block, Span, largest_block_size};
 pub use queue::CpuQueue;
+pub use virtual_memory::VirtualMemory;
 pub use wakeup::lock;
 pub use worker::reset_float_mode;
 #[cfg(test)]

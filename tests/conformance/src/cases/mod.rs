@@ -30,6 +30,8 @@ mod pointers;
 mod pools;
 mod primary_contexts;
 mod sets;
+mod shared_events;
+mod sharing;
 mod start;
 mod stream_order;
 mod streams;
@@ -37,6 +39,7 @@ mod texture_references;
 mod textures;
 mod two_devices;
 mod vendors;
+mod virtual_memory;
 mod words;
 
 use crate::harness::{Case, api::*, cases, checks::*, fixtures::*, gate::*};
@@ -72,6 +75,9 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         batches::CASES,
         words::CASES,
         pools::CASES,
+        virtual_memory::CASES,
+        sharing::CASES,
+        shared_events::CASES,
         graphs::CASES,
         graph_launches::CASES,
         graph_memory::CASES,

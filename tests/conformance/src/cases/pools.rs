@@ -19,7 +19,7 @@ pub fn device_properties() -> CUmemPoolProps {
     }
 }
 
-fn pool_with(properties: CUmemPoolProps) -> CUmemoryPool {
+pub fn pool_with(properties: CUmemPoolProps) -> CUmemoryPool {
     get(|pool| cuMemPoolCreate(pool, &properties))
 }
 
@@ -28,7 +28,7 @@ fn pool() -> CUmemoryPool {
 }
 
 #[track_caller]
-fn allocate(pool: CUmemoryPool, size: usize) -> u64 {
+pub fn allocate(pool: CUmemoryPool, size: usize) -> u64 {
     get(|address| cuMemAllocFromPoolAsync(address, size, pool, NULL))
 }
 

@@ -4,6 +4,7 @@ pub mod api;
 pub mod checks;
 pub mod fixtures;
 pub mod gate;
+pub mod partner;
 mod subject;
 pub mod worker;
 

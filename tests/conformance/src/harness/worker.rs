@@ -14,7 +14,7 @@ pub const DESCRIBE: &str = "describe:";
 
 const PASSED: &str = "verdict: passed\n";
 const FAILED: &str = "verdict: failed\n";
-const SECONDS_PER_CASE: u32 = 60;
+pub const SECONDS_PER_CASE: u32 = 60;
 
 pub struct Worker {
     child: Child,
@@ -106,21 +106,25 @@ pub fn serve() {
     set_deadline(SECONDS_PER_CASE);
 }
 
-fn set_deadline(seconds: u32) {
+pub fn set_deadline(seconds: u32) {
     // SAFETY: the signal's default action ends the process, as intended.
     unsafe { libc::alarm(seconds) };
 }
 
 fn run(case: &Case) {
-    if !case.has(Need::unstarted) {
+    if case.has(Need::no_context) && !case.has(Need::unstarted) {
         ok(cuInit(0));
-        if !case.has(Need::no_context) {
-            ok(cuCtxSetCurrent(get(|context| {
-                cuDevicePrimaryCtxRetain(context, 0)
-            })));
-        }
+    } else if !case.has(Need::unstarted) {
+        start_with_context();
     }
     (case.body)();
+}
+
+pub fn start_with_context() {
+    ok(cuInit(0));
+    ok(cuCtxSetCurrent(get(|context| {
+        cuDevicePrimaryCtxRetain(context, 0)
+    })));
 }
 
 fn describe() {
