@@ -1,5 +1,9 @@
-# PTX from compilers other than nvcc.
-for rig in "${rigs[@]}"; do step tests/rigs/run "$rig" tests/compilers/run; done
+# PTX from compilers other than nvcc: Triton, NVRTC through cuda-core, and clang. The clients' suite runs the first two on the CPU.
+step env TRITON_OVERRIDE_ARCH=sm120 tests/clients/run.py --show failed triton
+step tests/clients/run.py --show failed --rig vulkan triton cuda-core
+for rig in hip-gfx1100 ze; do
+    step tests/clients/run.py --show failed --rig "$rig" 'triton:*::test_'{add,softmax,'matmul[float16*'}
+done
 for build in clang clang-debug; do
     step tests/programs/run.py --rig cpu --build "$build" barriers. calls. recursion. sorting.
 done

@@ -1,0 +1,23 @@
+"""PyCUDA's own tests. It compiles with nvcc, whose cubins keep their PTX only if they have line info."""
+
+import os
+from pathlib import Path
+
+from harness import Client, install, pytest_suite
+
+QUICK: list[str] = []
+
+
+def client(work: Path) -> Client:
+    pycuda = install("pycuda")
+    files = ["test_driver.py", "test_gpuarray.py", "test_cumath.py"]
+    return Client(
+        tests=[pytest_suite(pycuda / "bin/python", pycuda / "source/test", files)],
+        environment={
+            "PATH": f"{install('cuda-12.9')}/bin:{os.environ['PATH']}",
+            "NVCC_APPEND_FLAGS": "-lineinfo",
+            "CPATH": pycuda / "targets/x86_64-linux/include",
+            # Its cache does not know of that flag, so it must not be shared with runs that lack it.
+            "PYCUDA_CACHE_DIR": work,
+        },
+    )
