@@ -4,7 +4,7 @@ use crate::{
     CodeObject, Error, Gpu, Options, Result, emit, launch::Trailer, link, origins::Origins,
 };
 use std::time::Instant;
-use zluda_llvm::{Llvm, Machine};
+use zluda_llvm::{Installed, Machine};
 use zluda_ptx::{
     FloatSupport, Kernel, Target,
     ir::{Function, Op, can_flush},
@@ -14,7 +14,7 @@ use zluda_ptx::{
 const PASSES: &str = "default<O3>";
 
 /// The rates that the runtime reports for a GPU.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Clocks {
     pub core_khz: u32,
     /// Of the counter that runs at a constant rate.
@@ -30,54 +30,62 @@ impl Default for Clocks {
     }
 }
 
+#[derive(Hash)]
 pub struct Compiler {
-    llvm: &'static Llvm,
+    llvm: Installed,
     gpu: Gpu,
     clocks: Clocks,
 }
 
 impl Compiler {
     pub fn new(gpu: Gpu, clocks: Clocks) -> Result<Self> {
-        let llvm = Llvm::get().map_err(|error| Error::NoLlvm(error.to_string()))?;
         let (name, oldest) = (gpu.name(), gpu.oldest_llvm);
-        if llvm.release() < Some(oldest) || llvm.enable("AMDGPU").is_err() {
-            return Err(Error::NoLlvm(format!(
-                "{name} needs libLLVM {oldest} or later with the AMDGPU target, and the one found \
-                 is not; install your distribution's, or set ZLUDA_LLVM to the path of one"
-            )));
-        }
-        Ok(Self { llvm, gpu, clocks })
+        let found = match Installed::find("AMDGPU") {
+            Ok(llvm) if llvm.release >= Some(oldest) => return Ok(Self { llvm, gpu, clocks }),
+            Ok(_) => "the one found is older; install your distribution's, or set ZLUDA_LLVM to the path of one".into(),
+            Err(error) => error.to_string(),
+        };
+        Err(Error::NoLlvm(format!(
+            "{name} needs libLLVM {oldest} or later with the AMDGPU target: {found}"
+        )))
     }
 
     pub fn compile(&self, kernel: &Kernel, options: Options) -> Result<CodeObject> {
-        with_compiler_stack(|| {
-            let start = Instant::now();
-            let function = kernel.specialize(&self.target(&kernel.function, options));
-            self.check_sizes(&function)?;
-            let origins = Origins::of(&function, self.gpu);
-            let text = emit::module(&function, &origins, self.gpu, self.clocks, options);
-            tracing::trace!("LLVM IR:\n{text}");
-            let xnack = if self.gpu.never_retries {
-                ",-xnack"
-            } else {
-                ""
-            };
-            let machine = Machine {
-                triple: "amdgcn-amd-amdhsa".into(),
-                cpu: self.gpu.name().into(),
-                // LLVM 22's first use of half registers drops the other half in some copies.
-                features: format!("-real-true16{xnack}"),
-            };
-            let object = self.llvm.compile(&text, &machine, PASSES);
-            let image = link::link(&object.map_err(|error| Error::Compile(error.to_string()))?)?;
-            tracing::debug!("compiled {} in {:.1?}", kernel.name, start.elapsed());
-            Ok(CodeObject {
-                image,
-                shared_size: function.memory.shared,
-                may_fault: function.contains(|op| matches!(op, Op::Trap(_))),
-                trailer: Trailer::after(function.memory.param),
-                origins: origins.wanted,
-            })
+        let key = ("amdgpu", self, kernel, options);
+        let compile = || self.compile_afresh(kernel, options);
+        with_compiler_stack(|| zluda_cache::compiled(&kernel.name, key, compile))
+    }
+
+    fn compile_afresh(&self, kernel: &Kernel, options: Options) -> Result<CodeObject> {
+        let start = Instant::now();
+        let function = kernel.specialize(&self.target(&kernel.function, options));
+        self.check_sizes(&function)?;
+        let origins = Origins::of(&function, self.gpu);
+        let text = emit::module(&function, &origins, self.gpu, self.clocks, options);
+        tracing::trace!("LLVM IR:\n{text}");
+        let xnack = if self.gpu.never_retries {
+            ",-xnack"
+        } else {
+            ""
+        };
+        let machine = Machine {
+            triple: "amdgcn-amd-amdhsa".into(),
+            cpu: self.gpu.name().into(),
+            // LLVM 22's first use of half registers drops the other half in some copies.
+            features: format!("-real-true16{xnack}"),
+        };
+        let object = self
+            .llvm
+            .load()
+            .and_then(|llvm| llvm.compile(&text, &machine, PASSES));
+        let image = link::link(&object.map_err(|error| Error::Compile(error.to_string()))?)?;
+        tracing::debug!("compiled {} in {:.1?}", kernel.name, start.elapsed());
+        Ok(CodeObject {
+            image,
+            shared_size: function.memory.shared,
+            may_fault: function.contains(|op| matches!(op, Op::Trap(_))),
+            trailer: Trailer::after(function.memory.param),
+            origins: origins.wanted,
         })
     }
 

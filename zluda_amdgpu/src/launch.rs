@@ -1,5 +1,6 @@
 //! What compiled code expects of a launch.
 
+use serde::{Deserialize, Serialize};
 use std::{ffi::CStr, ops::Range};
 
 /// The name of the one kernel in each code object.
@@ -53,7 +54,7 @@ pub fn pieces(grid: [u32; 3], block: [u32; 3]) -> impl Iterator<Item = Piece> {
 }
 
 /// The offsets of what follows the kernel's parameters in its one argument.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Trailer {
     pub status: u32,
     pub grid: u32,
@@ -76,7 +77,7 @@ impl Trailer {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CodeObject {
     pub image: Vec<u8>,
     /// The static part, which the image declares. A launch adds only its dynamic size.

@@ -103,8 +103,11 @@ impl Device {
         })
     }
 
+    /// We cache the SPIR-V. Intel's driver caches what it makes of that, by its own version.
     fn build(&self, kernel: &Kernel, block: [u32; 3]) -> Result<Code> {
-        let compiled = zluda_spirv::kernel::compile(kernel, &self.features, block);
+        let key = ("ze", kernel, self.features, block);
+        let compile = || zluda_spirv::kernel::compile(kernel, &self.features, block);
+        let compiled = zluda_cache::compiled(&kernel.name, key, compile);
         let compiled = compiled.map_err(|error| Error::Unsupported(error.to_string()))?;
         Code::build(&self.gpu, &kernel.name, compiled, block)
     }

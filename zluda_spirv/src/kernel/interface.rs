@@ -1,6 +1,7 @@
 //! What a kernel and the runtime that launches it agree on.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 use std::ffi::CStr;
 
 pub const ENTRY_POINT: &CStr = c"entry";
@@ -53,7 +54,7 @@ pub struct Status {
 }
 
 /// What a compiled kernel needs from each launch. The group count is the grid's size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interface {
     pub group: [u32; 3],
     /// A multiple of 8, and not zero.

@@ -26,9 +26,11 @@ use rspirv::spirv::{
     self, AddressingModel, BuiltIn, Capability, ExecutionMode, ExecutionModel, FunctionControl,
     MemoryModel, Scope, Word,
 };
+use serde::{Deserialize, Serialize};
 use zluda_ptx::ir::{Axis, Function, Instruction, Op, Space, Special, Statement};
 use zluda_ptx::{FloatSupport, Kernel, Target};
 
+#[derive(Serialize, Deserialize)]
 pub struct Compiled {
     pub words: Vec<u32>,
     pub interface: Interface,
