@@ -8,13 +8,8 @@ use zluda_ptx::{Kernel, ir::Op, with_compiler_stack};
 
 /// One of the driver's own kernels, from the text of its IR.
 pub fn own_kernel(name: &str, text: &str) -> Result<Kernel> {
-    Ok(Kernel {
-        name: format!("the driver's {name} kernel"),
-        hidden: Vec::new(),
-        uses_stack: false,
-        declared_shared: 0,
-        function: with_compiler_stack(|| text.parse()).map_err(Error::Compile)?,
-    })
+    let function = with_compiler_stack(|| text.parse()).map_err(Error::Compile)?;
+    Ok(Kernel::new(format!("the driver's {name} kernel"), function))
 }
 
 pub struct Program<V: Vendor> {

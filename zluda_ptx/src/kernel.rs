@@ -19,10 +19,25 @@ pub struct Kernel {
     pub uses_stack: bool,
     /// The static shared memory that the program declares. The function may use a little more.
     pub declared_shared: u32,
+    /// By itself it suits only blocks whose width is a multiple of 32.
     pub function: Function,
+    /// What other blocks start from, if that can differ.
+    pub unscheduled: Option<passes::Unscheduled>,
 }
 
 impl Kernel {
+    /// A kernel that needs nothing of the driver but its parameters.
+    pub fn new(name: String, function: Function) -> Kernel {
+        Kernel {
+            name,
+            hidden: Vec::new(),
+            uses_stack: false,
+            declared_shared: function.memory.shared,
+            function,
+            unscheduled: None,
+        }
+    }
+
     /// The classes of texture whose modes it was lowered for.
     pub fn texture_classes(&self) -> impl Iterator<Item = texture::Class> {
         self.hidden.iter().filter_map(|hidden| match hidden.0 {
@@ -33,7 +48,10 @@ impl Kernel {
 
     /// The function in terms of the target's primitives. Call it on the compiler's stack.
     pub fn specialize(&self, target: &Target) -> Function {
-        passes::specialize(&self.function, target)
+        let unscheduled = self.unscheduled.as_ref();
+        let reshaped = unscheduled.and_then(|it| it.for_block(target.block));
+        let function = reshaped.as_ref().unwrap_or(&self.function);
+        passes::specialize(function, &self.function.callees, target)
     }
 
     /// Whether a block might wait for another, because a loop looks at what others do to global

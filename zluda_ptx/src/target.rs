@@ -22,6 +22,8 @@ pub struct Target {
     pub independent_warps: bool,
     /// For a target that would tear a volatile vector, the address of a zeroed `I32` to lock.
     pub vector_lock: Option<u64>,
+    /// `Call`. Without it, callees are inlined. It needs `warps` and `narrow_accesses`.
+    pub calls: bool,
     /// `F32` arithmetic returns only NVIDIA's NaN, `0x7fffffff`.
     pub canonical_nans: bool,
     /// `FlushedFma`.

@@ -53,6 +53,7 @@ impl Builder {
             values,
             body: scope.statements,
             memory,
+            callees: Vec::new(),
         }
     }
 

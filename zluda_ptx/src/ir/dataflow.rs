@@ -100,17 +100,25 @@ impl Flow<'_> {
 pub type Facts<T> = cranelift_entity::SecondaryMap<Value, T>;
 
 /// Applies `transfer`, which gives the fact for a flow's results, until nothing changes.
-pub fn solve<T: Copy + Default + PartialEq>(
+pub fn solve<T: Clone + Default + PartialEq>(
     flows: &[Flow],
     transfer: impl Fn(&Flow, &Facts<T>) -> T,
 ) -> Facts<T> {
-    let mut facts = Facts::new();
+    solve_from(Facts::new(), flows, transfer)
+}
+
+/// The same, with some facts given.
+pub fn solve_from<T: Clone + Default + PartialEq>(
+    mut facts: Facts<T>,
+    flows: &[Flow],
+    transfer: impl Fn(&Flow, &Facts<T>) -> T,
+) -> Facts<T> {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for flow in flows {
             let fact = transfer(flow, &facts);
             for &result in flow.results() {
-                changed |= std::mem::replace(&mut facts[result], fact) != fact;
+                changed |= std::mem::replace(&mut facts[result], fact.clone()) != fact;
             }
         }
     }

@@ -6,9 +6,10 @@
 use super::{dataflow::*, *};
 
 pub fn can_flush(function: &Function) -> bool {
-    if !function.contains(|op| op == Op::FlushedFma) {
-        return false;
-    }
+    function.contains(|op| op == Op::FlushedFma) && function.with_callees().all(is_all_indifferent)
+}
+
+fn is_all_indifferent(function: &Function) -> bool {
     let flows = flows(&function.body);
     let doubtful = solve(&flows, |flow, computed| {
         may_give_subnormal(function, flow, computed)

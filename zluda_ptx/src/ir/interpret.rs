@@ -5,6 +5,7 @@
 
 use super::{evaluate::evaluate, *};
 use cranelift_entity::SecondaryMap;
+use std::mem::{replace, take};
 
 pub struct Launch<'a> {
     pub grid: [u32; 3],
@@ -28,6 +29,8 @@ pub fn interpret(function: &Function, launch: Launch<'_>) -> Result<(), Fault> {
     let blocks = launch.grid.iter().map(|&size| size as usize).product();
     let mut machine = Machine {
         function,
+        callees: &function.callees,
+        passed: vec![SmallVec::new(); threads.len()],
         block: 0,
         values: SecondaryMap::new(),
         params,
@@ -44,6 +47,9 @@ pub fn interpret(function: &Function, launch: Launch<'_>) -> Result<(), Fault> {
 
 struct Machine<'a> {
     function: &'a Function,
+    callees: &'a [Function],
+    /// Each thread's arguments or results, on their way into or out of a callee.
+    passed: Vec<SmallVec<[u64; 5]>>,
     launch: Launch<'a>,
     block: usize,
     /// Each value, by thread.
@@ -90,6 +96,11 @@ impl Machine<'_> {
         }
         for statement in statements {
             match statement {
+                Statement::Instruction(Instruction {
+                    op: op @ (Op::Call(_) | Op::Arguments | Op::Return),
+                    args,
+                    results,
+                }) => self.pass_values(*op, args, results, threads)?,
                 Statement::Instruction(instruction) => {
                     for &thread in threads {
                         let results = self.execute(instruction, thread, threads)?;
@@ -115,6 +126,28 @@ impl Machine<'_> {
                     }
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn pass_values(
+        &mut self,
+        op: Op,
+        args: &[Value],
+        results: &[Value],
+        threads: &[usize],
+    ) -> Result<(), Fault> {
+        for &thread in threads.iter().filter(|_| op != Op::Arguments) {
+            self.passed[thread] = self.get_all(args, thread);
+        }
+        if let Op::Call(index) = op {
+            let callee = &self.callees[index as usize];
+            let caller = (replace(&mut self.function, callee), take(&mut self.values));
+            self.run(&callee.body, threads)?;
+            (self.function, self.values) = caller;
+        }
+        for &thread in threads {
+            self.set(results, thread, &self.passed[thread].clone());
         }
         Ok(())
     }

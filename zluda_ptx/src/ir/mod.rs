@@ -1,6 +1,6 @@
 //! A typed SSA form with structured control flow.
 //!
-//! A [`Function`] is what one thread of a kernel does, with all calls resolved. Its only control
+//! A [`Function`] is what one thread of a kernel does. Its only control
 //! flow is [`If`] and [`Loop`]: there is no jump, break or early return, and the lanes of a warp
 //! that enter a statement together leave it together. A value is visible from its definition to
 //! the end of the statement list that holds it, and gets out only as a result.
@@ -103,6 +103,10 @@ pub struct Function {
     pub values: PrimaryMap<Value, ValueData>,
     pub body: Vec<Statement>,
     pub memory: MemorySizes,
+    /// What [`Op::Call`] calls, in a large kernel. Each calls only those before it, has no callees
+    /// of its own, and shares the kernel's memory. None has a barrier, warp operation, fence or
+    /// volatile access, or uses the result of an atomic.
+    pub callees: Vec<Function>,
 }
 
 /// The sizes in bytes of the spaces that are addressed by offset. Each starts 16-byte aligned.
@@ -171,9 +175,14 @@ impl Function {
         self.values[value].source == Source::Undefined
     }
 
-    /// Whether any instruction, at any depth, passes the test.
+    /// Whether any instruction, at any depth or in a callee, passes the test.
     pub fn contains(&self, test: impl Fn(Op) -> bool + Copy) -> bool {
-        self.body.iter().any(|statement| statement.contains(test))
+        let mut statements = self.with_callees().flat_map(|function| &function.body);
+        statements.any(|statement| statement.contains(test))
+    }
+
+    pub fn with_callees(&self) -> impl Iterator<Item = &Function> {
+        [self].into_iter().chain(&self.callees)
     }
 }
 

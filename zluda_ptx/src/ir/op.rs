@@ -52,6 +52,13 @@ pub enum Op {
     /// `(members: I32, operands: I32..) -> (I32, Pred)`: waits for the lanes in `members`, which
     /// may come to any equal operation. Lowering replaces it, so code generators never see it.
     Meet(Collective),
+    /// Runs one of [`Function::callees`](super::Function::callees), which may access any memory.
+    /// Operands and results are `I32` or `I64`.
+    Call(u32),
+    /// Gives the operands of the call. It is a callee's first statement.
+    Arguments,
+    /// Its operands are the results of the call. It is a callee's last statement.
+    Return,
     /// Makes the queue report a fault. The target may end the launch here or carry on: the
     /// thread does nothing else afterwards but take part in barriers.
     Trap(Fault),

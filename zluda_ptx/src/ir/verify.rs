@@ -5,12 +5,14 @@ use cranelift_entity::EntitySet;
 
 impl Function {
     pub fn verify(&self) -> Result<(), String> {
-        let mut verifier = Verifier {
-            function: self,
-            defined: EntitySet::new(),
-            visible: EntitySet::new(),
-        };
-        verifier.scope(&[], &self.body, &[]).map(drop)
+        self.with_callees().try_for_each(|function| {
+            let mut verifier = Verifier {
+                function,
+                defined: EntitySet::new(),
+                visible: EntitySet::new(),
+            };
+            verifier.scope(&[], &function.body, &[]).map(drop)
+        })
     }
 }
 
@@ -155,6 +157,9 @@ fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
                 } else {
                     to.is_int()
                 }
+        }
+        (Op::Call(_), _, _) | (Op::Arguments, [], _) | (Op::Return, _, []) => {
+            args.iter().chain(results).all(|ty| ty.is_int())
         }
         (Op::Meet(_), words, [I32, Pred]) => words.iter().all(|&ty| ty == I32),
         (Op::Pack, [I32, I32], [I64])

@@ -124,9 +124,11 @@ impl<'a> Lowerer<'a> {
                 None => split(self.read(arg, formal.ty)?),
             });
         }
-        let returned = match self.frames.iter().position(|frame| frame.symbol == symbol) {
-            Some(ancestor) => self.reenter(ancestor, words)?,
-            None => {
+        let ancestor = self.frames.iter().position(|frame| frame.symbol == symbol);
+        let returned = match (self.callees.by_symbol.get(&symbol), ancestor) {
+            (Some(&callee), _) => self.call_callee(callee, routine, words)?,
+            (_, Some(ancestor)) => self.reenter(ancestor, words)?,
+            (None, None) => {
                 self.push_frame(symbol)?;
                 self.write_params(depth + 1, words)?;
                 self.lower_frame()?;

@@ -3,8 +3,6 @@
 use super::{contraction::Contractions, recursion::Reentry, *};
 use syntax::{Local, Operand, StateSpace};
 
-const MAX_CALL_DEPTH: usize = 256;
-
 pub struct Frame<'a> {
     pub symbol: SymbolId,
     pub routine: &'a Routine<'a>,

@@ -1,7 +1,8 @@
 //! PTX to IR. Registers become variables of a flow graph, each instruction becomes primitives,
-//! and each call becomes a copy of the callee.
+//! and each call becomes a copy of the callee, unless the kernel is large.
 
 mod call;
+mod callees;
 mod contraction;
 mod frame;
 mod instructions;
@@ -24,13 +25,15 @@ use crate::{
     syntax::{self, Routine},
     texture::Modes,
 };
+use callees::Callees;
 use cranelift_entity::EntityRef;
 use frame::Frame;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// A kernel that grows past this many instructions as its calls are resolved is refused.
 const MAX_INSTRUCTIONS: usize = 4_000_000;
+const MAX_CALL_DEPTH: usize = 256;
 const MAX_LOCAL_SIZE: u64 = 512 << 10;
 const MAX_SHARED_SIZE: u64 = 1 << 20;
 
@@ -48,30 +51,21 @@ pub fn lower(
         kernel,
         signature,
         stack_limit,
-        has_counters: false,
+        has_counters: Cell::new(false),
         texture_modes,
     };
-    let (mut kernel, has_counters) = program.lower(|_| {})?;
-    // That counters must be cleared first is known only once all barriers have been seen.
-    let program = Program {
-        has_counters,
-        ..program
+    let callees = program.lower_callees();
+    let mut kernel = program.lower(&callees, &|_| {})?;
+    let prune = |wanted| {
+        let pruned = program.lower(&callees, &|graph| graph.keep_paths_to(wanted))?;
+        Ok(pruned.function)
     };
-    if has_counters {
-        kernel = program.lower(|_| {})?.0;
-    }
-    let pruned = |wanted| {
-        Ok(program
-            .lower(|graph| graph.keep_paths_to(wanted))?
-            .0
-            .function)
-    };
-    kernel.function = passes::schedule(kernel.function, pruned)?;
+    (kernel.function, kernel.unscheduled) = passes::schedule(kernel.function, prune)?;
+    kernel.function.callees = callees.functions;
     Ok(kernel)
 }
 
 /// What to lower.
-#[derive(Clone, Copy)]
 struct Program<'a, 'm> {
     module: &'m Module,
     /// Syntax trees by symbol, parsed when first called.
@@ -80,7 +74,7 @@ struct Program<'a, 'm> {
     signature: &'a Signature,
     stack_limit: u32,
     /// Whether barriers with a thread count use counters in shared memory.
-    has_counters: bool,
+    has_counters: Cell<bool>,
     texture_modes: &'a Modes,
 }
 
@@ -100,19 +94,53 @@ impl Routines for Program<'_, '_> {
 }
 
 impl Program<'_, '_> {
-    /// Also gives whether the kernel turned out to need counters.
-    fn lower(&self, edit: impl FnOnce(&mut Graph)) -> Result<(Kernel, bool)> {
-        let builder = Builder::default();
-        let mut graph = Graph::new(&builder);
+    fn lowerer<'a>(
+        &'a self,
+        b: &'a Builder,
+        callees: &'a Callees,
+        local_start: u64,
+    ) -> Result<Lowerer<'a>> {
+        let mut graph = Graph::new(b);
         let frame_base = graph.vars.push(Type::I32);
-        graph.write(frame_base, builder.i32(0));
+        graph.write(frame_base, b.i32(0));
         // Our frames can be larger than NVIDIA's, since we save registers less sparingly.
         let stack_size = u64::from(self.stack_limit)
             .saturating_mul(2)
             .min(MAX_LOCAL_SIZE / 2)
             & !15;
         let stack_room = graph.vars.push(Type::I32);
-        graph.write(stack_room, builder.i32(stack_size as u32));
+        graph.write(stack_room, b.i32(stack_size as u32));
+        Ok(Lowerer {
+            module: self.module,
+            routines: self,
+            signature: self.signature,
+            texture_modes: self.texture_modes,
+            callees,
+            b,
+            finish: graph.new_block(),
+            has_counters: self.has_counters.get(),
+            graph,
+            frames: Vec::new(),
+            instruction: None,
+            at: self.routine(self.kernel)?.at,
+            modifiers: Vec::new(),
+            lowered: 0,
+            spaces: callees.spaces.clone(),
+            local: Layout {
+                size: local_start,
+                alignment: 1,
+            },
+            local_size: local_start,
+            frame_base,
+            stack_size,
+            stack_room,
+            stack_start: b.fresh(Type::I32),
+            uses_stack: false,
+            dynamic_shared: None,
+        })
+    }
+
+    fn lower(&self, callees: &Callees, edit: &dyn Fn(&mut Graph)) -> Result<Kernel> {
         let routine = self.routine(self.kernel)?;
         if routine.needs_clusters {
             return Err(routine.at.error(
@@ -120,72 +148,62 @@ impl Program<'_, '_> {
                 "clusters of several blocks are not supported",
             ));
         }
-        let mut lowerer = Lowerer {
-            module: self.module,
-            routines: self,
-            signature: self.signature,
-            texture_modes: self.texture_modes,
-            b: &builder,
-            finish: graph.new_block(),
-            has_counters: self.has_counters,
-            graph,
-            frames: Vec::new(),
-            instruction: None,
-            at: routine.at,
-            modifiers: Vec::new(),
-            lowered: 0,
-            params: Layout {
-                size: self.signature.params_size.into(),
-                alignment: 1,
-            },
-            hidden: Vec::new(),
-            local: Layout::default(),
-            local_size: 0,
-            frame_base,
-            stack_size,
-            stack_room,
-            stack_start: builder.fresh(Type::I32),
-            uses_stack: false,
-            shared: Layout::default(),
-            declared_shared: Layout::default(),
-            shared_offsets: FxHashMap::default(),
-            dynamic_shared: builder.fresh(Type::I32),
-        };
+        let builder = Builder::default();
+        let mut lowerer = self.lowerer(&builder, callees, callees.local_size)?;
         lowerer.clear_counters();
         lowerer.push_frame(self.kernel)?;
         lowerer.lower_frame()?;
+        // That counters must be cleared first is known only once all barriers have been seen.
+        if lowerer.has_counters && !self.has_counters.replace(true) {
+            return self.lower(callees, edit);
+        }
         lowerer.at = routine.at;
         let memory = lowerer.finish()?;
-        let declared_shared = lowerer.declared_shared.place(0, 16) as u32;
         let Lowerer {
             mut graph,
-            hidden,
+            mut spaces,
             uses_stack,
-            has_counters,
             ..
         } = lowerer;
         edit(&mut graph);
-        let (statements, aliases) = graph.into_statements();
-        let function = Function {
-            body: statements,
-            ..builder.finish(memory)
-        };
-        let function = passes::tidy(function, &aliases);
+        let nested = graph.into_statements();
+        let function = passes::resolve_spaces(tidy(builder, nested, memory), &callees.functions);
         // A vendor's compiler may end the process over malformed input.
         function.verify().map_err(|reason| {
             routine
                 .at
                 .invalid(format!("the types of an instruction do not fit: {reason}"))
         })?;
-        let kernel = Kernel {
-            name: self.signature.name.clone(),
-            hidden,
+        Ok(Kernel {
+            hidden: spaces.hidden,
             uses_stack,
-            declared_shared,
-            function,
-        };
-        Ok((kernel, has_counters))
+            declared_shared: spaces.declared_shared.place(0, 16) as u32,
+            ..Kernel::new(self.signature.name.clone(), function)
+        })
     }
+}
+
+fn tidy(
+    builder: Builder,
+    (body, aliases): (Vec<Statement>, FxHashMap<Value, Value>),
+    memory: MemorySizes,
+) -> Function {
+    let function = Function {
+        body,
+        ..builder.finish(memory)
+    };
+    passes::tidy(function, &aliases)
+}
+
+/// The parameters and shared memory of a kernel, as far as they have been laid out.
+#[derive(Clone, Default)]
+struct Spaces {
+    params: Layout,
+    hidden: Vec<(Hidden, u32)>,
+    shared: Layout,
+    /// The same without what we add.
+    declared_shared: Layout,
+    shared_offsets: FxHashMap<place::SharedKey, u64>,
 }
 
 struct Lowerer<'a> {
@@ -193,6 +211,7 @@ struct Lowerer<'a> {
     routines: &'a dyn Routines,
     signature: &'a Signature,
     texture_modes: &'a Modes,
+    callees: &'a Callees,
     b: &'a Builder,
     graph: Graph<'a>,
     /// Where a thread goes when it is done.
@@ -208,8 +227,7 @@ struct Lowerer<'a> {
     modifiers: Vec<&'a str>,
     lowered: usize,
 
-    params: Layout,
-    hidden: Vec<(Hidden, u32)>,
+    spaces: Spaces,
     /// The local variables of `frames`, and the most that they have ever needed.
     local: Layout,
     local_size: u64,
@@ -221,12 +239,8 @@ struct Lowerer<'a> {
     /// Stands for the size of the local variables until that is known.
     stack_start: Val<'a>,
     uses_stack: bool,
-    shared: Layout,
-    /// The same without what we add.
-    declared_shared: Layout,
-    shared_offsets: FxHashMap<place::SharedKey, u64>,
     /// Stands for the size of the static shared memory until that is known.
-    dynamic_shared: Val<'a>,
+    dynamic_shared: Option<Val<'a>>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -248,16 +262,21 @@ impl<'a> Lowerer<'a> {
         Err(self.error(ErrorKind::Unsupported, "this instruction is not supported"))
     }
 
-    fn lower_instruction(&mut self, instruction: &'a syntax::Instruction<'a>) -> Result<()> {
-        (self.instruction, self.at) = (Some(instruction), instruction.at);
-        self.modifiers.clone_from(&instruction.modifiers);
-        self.lowered += 1;
+    fn count_instructions(&mut self, count: usize) -> Result<()> {
+        self.lowered += count;
         if self.lowered > MAX_INSTRUCTIONS {
             let reason = format!(
                 "the kernel exceeds {MAX_INSTRUCTIONS} instructions once its calls are inlined"
             );
             return Err(self.error(ErrorKind::Unsupported, &reason));
         }
+        Ok(())
+    }
+
+    fn lower_instruction(&mut self, instruction: &'a syntax::Instruction<'a>) -> Result<()> {
+        (self.instruction, self.at) = (Some(instruction), instruction.at);
+        self.modifiers.clone_from(&instruction.modifiers);
+        self.count_instructions(1)?;
         let Some(guard) = &instruction.guard else {
             return self.dispatch();
         };
@@ -273,18 +292,25 @@ impl<'a> Lowerer<'a> {
 
     fn hidden(&mut self, wanted: Hidden) -> Val<'a> {
         let known = self
+            .spaces
             .hidden
             .iter()
             .find(|entry| entry.0 == wanted)
             .map(|entry| entry.1);
         let offset = known.unwrap_or_else(|| {
-            let offset = self.params.place(8, 8) as u32;
-            self.hidden.push((wanted, offset));
+            let offset = self.spaces.params.place(8, 8) as u32;
+            self.spaces.hidden.push((wanted, offset));
             offset
         });
         self.b
             .i32(offset)
             .load(Space::Param, Sharing::ReadOnly, Type::I64)
+    }
+
+    fn dynamic_shared(&mut self) -> Val<'a> {
+        *self
+            .dynamic_shared
+            .get_or_insert_with(|| self.b.fresh(Type::I32))
     }
 
     fn trap(&mut self, fault: Fault) {
@@ -296,7 +322,10 @@ impl<'a> Lowerer<'a> {
     fn finish(&mut self) -> Result<MemorySizes> {
         self.graph.fall_into(self.finish);
         self.graph.leave(Exit::Finish);
-        let shared = self.shared.place(0, self.shared.alignment.max(16) as u32);
+        let shared = self
+            .spaces
+            .shared
+            .place(0, self.spaces.shared.alignment.max(16) as u32);
         let stack_start = self.local_size.min(MAX_LOCAL_SIZE + 1).next_multiple_of(16);
         let local = stack_start + if self.uses_stack { self.stack_size } else { 0 };
         if shared > MAX_SHARED_SIZE || local > MAX_LOCAL_SIZE {
@@ -306,7 +335,7 @@ impl<'a> Lowerer<'a> {
             )));
         }
         for (stand_in, size) in [
-            (self.dynamic_shared, shared),
+            (self.dynamic_shared(), shared),
             (self.stack_start, stack_start),
         ] {
             self.graph
@@ -314,7 +343,7 @@ impl<'a> Lowerer<'a> {
                 .insert(stand_in.value, self.b.i32(size as u32).value);
         }
         Ok(MemorySizes {
-            param: self.params.size as u32,
+            param: self.spaces.params.size as u32,
             local: local as u32,
             shared: shared as u32,
         })

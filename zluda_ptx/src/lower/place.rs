@@ -27,12 +27,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn shared_address(&mut self, key: SharedKey, size: u64, alignment: u32) -> Val<'a> {
         let place = || {
             if let SharedKey::Variable(..) = key {
-                self.declared_shared.place(size, alignment);
+                self.spaces.declared_shared.place(size, alignment);
             }
-            self.shared.place(size, alignment)
+            self.spaces.shared.place(size, alignment)
         };
         self.b
-            .i64(*self.shared_offsets.entry(key).or_insert_with(place))
+            .i64(*self.spaces.shared_offsets.entry(key).or_insert_with(place))
     }
 
     fn local_address(&mut self, offset: u64) -> Val<'a> {
@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
         let (space, address) = match (self.frame().local_offsets.get(&index), space) {
             (Some(&offset), _) => (StateSpace::Local, self.local_address(offset).wide()),
             (_, StateSpace::Shared) if linkage == syntax::Linkage::Extern => {
-                (space, self.dynamic_shared.wide())
+                (space, self.dynamic_shared().wide())
             }
             (_, StateSpace::Shared) => (
                 space,
@@ -108,8 +108,8 @@ impl<'a> Lowerer<'a> {
                 size: None,
                 alignment,
             } => {
-                self.shared.alignment = self.shared.alignment.max(alignment.into());
-                (StateSpace::Shared, self.dynamic_shared.wide())
+                self.spaces.shared.alignment = self.spaces.shared.alignment.max(alignment.into());
+                (StateSpace::Shared, self.dynamic_shared().wide())
             }
             Definition::Data(ref data) => {
                 let base = match data.place.segment {

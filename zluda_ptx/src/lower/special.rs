@@ -53,7 +53,7 @@ impl<'a> Lowerer<'a> {
             "%globaltimer_hi" => b.special(Special::Nanoseconds).high(),
             "%dynamic_smem_size" => self.hidden(Hidden::DynamicSharedSize),
             "%total_smem_size" => {
-                self.hidden(Hidden::DynamicSharedSize).low() + self.dynamic_shared
+                self.hidden(Hidden::DynamicSharedSize).low() + self.dynamic_shared()
             }
             "%aggr_smem_size" => {
                 self.special(&Operand::Name("%total_smem_size"))? + RESERVED_SHARED_SIZE as i64

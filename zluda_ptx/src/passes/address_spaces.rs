@@ -6,7 +6,7 @@ use crate::ir::dataflow::*;
 use crate::{builder::*, ir::*};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Origin {
+pub enum Origin {
     #[default]
     Undefined,
     /// A global pointer or a plain number.
@@ -15,38 +15,69 @@ enum Origin {
     Unknown,
 }
 
-struct Resolve {
-    origins: Facts<Origin>,
-    windows: Vec<Space>,
+impl Origin {
+    pub fn or(self, other: Origin) -> Origin {
+        match (self, other) {
+            (Origin::Undefined, only) | (only, Origin::Undefined) => only,
+            _ if self == other => self,
+            _ => Origin::Unknown,
+        }
+    }
 }
 
-pub fn resolve(function: Function) -> Function {
-    if !function.contains(|op| space_of(op) == Some(Space::Generic)) {
-        return function;
-    }
-    let flows = flows(&function.body);
-    let origins = solve(&flows, |flow, origins| origin(&function, flow, origins));
+struct Resolve<'a> {
+    origins: Facts<Origin>,
+    windows: &'a [Space],
+}
+
+pub fn is_generic(op: Op) -> bool {
+    space_of(op) == Some(Space::Generic)
+}
+
+/// Resolves a kernel's own accesses, and not yet those of its callees.
+pub fn resolve(function: Function, callees: &[Function]) -> Function {
+    let windows = windows(callees.iter().chain([&function]));
+    resolve_callee(function, &[], &windows)
+}
+
+pub fn resolve_callee(function: Function, arguments: &[Origin], windows: &[Space]) -> Function {
+    let origins = origins(&function, arguments);
+    rewrite(&function, &Resolve { origins, windows })
+}
+
+/// The spaces other than global memory that the functions make pointers into.
+pub fn windows<'a>(functions: impl Iterator<Item = &'a Function>) -> Vec<Space> {
     let mut windows = Vec::new();
-    for value in flows.iter().flat_map(Flow::sources) {
-        // A tag is either packed with an offset, or part of a constant pointer.
-        let Some(bits) = function.constant(value) else {
-            continue;
-        };
-        let tag = if function.ty(value) == Type::I64 {
-            bits >> 32
-        } else {
-            bits
-        };
-        let space = window::space(tag as u32);
-        windows.extend((space != Space::Global && !windows.contains(&space)).then_some(space));
+    for function in functions {
+        for value in flows(&function.body).iter().flat_map(Flow::sources) {
+            // A tag is either packed with an offset, or part of a constant pointer.
+            let tag = function
+                .constant(value)
+                .map(|bits| match function.ty(value) {
+                    Type::I64 => bits >> 32,
+                    _ => bits,
+                });
+            let space = tag.map_or(Space::Global, |tag| window::space(tag as u32));
+            windows.extend((space != Space::Global && !windows.contains(&space)).then_some(space));
+        }
     }
-    rewrite(
-        &function,
-        &Resolve {
-            origins: constant_origins(&function, origins),
-            windows,
-        },
-    )
+    windows
+}
+
+pub fn origins(function: &Function, arguments: &[Origin]) -> Facts<Origin> {
+    let mut flows = flows(&function.body);
+    let mut given = Facts::new();
+    flows.retain(|flow| {
+        let is_given = matches!(flow, Flow::Instruction(it) if it.op == Op::Arguments);
+        for (&value, &origin) in flow.results().iter().zip(arguments).filter(|_| is_given) {
+            given[value] = origin;
+        }
+        !is_given
+    });
+    let origins = solve_from(given, &flows, |flow, origins| {
+        origin(function, flow, origins)
+    });
+    constant_origins(function, origins)
 }
 
 fn from_tag(tag: u64) -> Origin {
@@ -74,18 +105,7 @@ fn origin(function: &Function, flow: &Flow, origins: &Facts<Origin>) -> Origin {
     let of = |value| origin_of(function, value, origins);
     let Instruction { op, args, .. } = match *flow {
         Flow::Instruction(instruction) => instruction,
-        Flow::Merge { inputs, .. } => {
-            return match inputs.map(of) {
-                [Undefined, other] | [other, Undefined] => other,
-                [x, y] => {
-                    if x == y {
-                        x
-                    } else {
-                        Unknown
-                    }
-                }
-            };
-        }
+        Flow::Merge { inputs: [x, y], .. } => return of(x).or(of(y)),
     };
     match *op {
         Op::Convert(Convert::ZeroExtend | Convert::SignExtend)
@@ -145,7 +165,7 @@ fn moved(op: Op, space: Space) -> Option<Op> {
     })
 }
 
-impl Pass for Resolve {
+impl Pass for Resolve<'_> {
     fn instruction<'b>(
         &self,
         b: &'b Builder,

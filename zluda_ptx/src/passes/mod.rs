@@ -1,6 +1,7 @@
 //! The pipeline: [`tidy`] once per kernel, and [`specialize`] once per target.
 
 mod address_spaces;
+mod calls;
 mod coarsening;
 mod dead_code;
 mod doubles;
@@ -19,7 +20,7 @@ mod waiting;
 mod warps;
 
 pub use doubles::Routine;
-pub use waiting::schedule;
+pub use waiting::{Unscheduled, schedule};
 
 use crate::{FloatSupport, Target, ir::*};
 use rustc_hash::FxHashMap;
@@ -27,17 +28,38 @@ use rustc_hash::FxHashMap;
 /// Makes valid, compact IR of the structurer's statements.
 pub fn tidy(mut function: Function, aliases: &FxHashMap<Value, Value>) -> Function {
     scopes::repair(&mut function, aliases);
-    let passes: [&dyn Fn(Function) -> Function; 5] = [
-        &simplify,
-        &simplify,
-        &float_merges::retype,
-        &address_spaces::resolve,
-        &simplify,
-    ];
-    run(function, &passes)
+    run(
+        function,
+        &[&simplify, &simplify, &float_merges::retype, &simplify],
+    )
 }
 
-pub fn specialize(function: &Function, target: &Target) -> Function {
+/// Gives a space to each generic access of the kernel itself.
+pub fn resolve_spaces(function: Function, callees: &[Function]) -> Function {
+    match function.contains(address_spaces::is_generic) {
+        true => simplify(address_spaces::resolve(function, callees)),
+        false => function,
+    }
+}
+
+pub fn specialize(function: &Function, callees: &[Function], target: &Target) -> Function {
+    if callees.is_empty() {
+        return expand_for(function.clone(), target);
+    }
+    if !target.calls {
+        return expand_for(calls::inline(function, callees), target);
+    }
+    let (function, callees) = calls::keep(function, callees);
+    Function {
+        callees: callees
+            .into_iter()
+            .map(|callee| expand_for(callee, target))
+            .collect(),
+        ..expand_for(function, target)
+    }
+}
+
+fn expand_for(function: Function, target: &Target) -> Function {
     let target = &match target.soft_doubles {
         true => Target {
             f64: FloatSupport::SOFTWARE,
@@ -64,7 +86,7 @@ pub fn specialize(function: &Function, target: &Target) -> Function {
         &|function| coarsening::fit(function, target),
         &simplify,
     ];
-    run(function.clone(), &passes)
+    run(function, &passes)
 }
 
 fn run(function: Function, passes: &[&dyn Fn(Function) -> Function]) -> Function {

@@ -57,6 +57,96 @@ fn a_check_that_traps_does_not_disturb_barriers() {
     assert_eq!(count(&function, |op| op == Op::BarrierCount), 0);
 }
 
+/// Whether a kernel gets a scheduler, which asks which threads are still alive.
+fn is_scheduled(body: &str, block: [u32; 3]) -> bool {
+    let target = Target {
+        block: Some(block),
+        warps: true,
+        ..Target::default()
+    };
+    let function = lower(&kernel_text("", body)).unwrap().specialize(&target);
+    function.contains(|op| matches!(op, Op::Ballot | Op::BarrierCount))
+}
+
+#[test]
+fn warps_that_share_out_rows_stay_in_step() {
+    let rows_from = |first: &str| {
+        format!(
+            "mov.u32 %r0, %tid.x; mov.u32 %r2, %ntid.x; mov.u32 %r3, %ctaid.x; mov.u32 %r4, %tid.y; {first};
+            more: shfl.sync.bfly.b32 %r0, %r0, 1, 31, -1; add.u32 %r1, %r1, 8; setp.lt.s32 p, %r1, %nctaid.y; @p bra more;
+            shfl.sync.bfly.b32 %r0, %r0, 2, 31, -1; st.global.u32 [out], %r0;"
+        )
+    };
+    let of_grid = rows_from(
+        "mad.lo.s32 %r1, %r3, %r2, %r0; shr.s32 %r5, %r1, 31; shr.u32 %r5, %r5, 27; add.s32 %r1, %r1, %r5; shr.s32 %r1, %r1, 5",
+    );
+    let of_block = rows_from("mad.lo.s32 %r1, %r4, %r2, %r0; shr.u32 %r1, %r1, 5");
+    let by_row = rows_from("mov.u32 %r1, %r4");
+    for (body, block, expected) in [
+        (&of_grid, [256, 1, 1], false),
+        (&of_grid, [48, 1, 1], true),
+        (&of_block, [16, 16, 1], false),
+        (&of_block, [7, 5, 1], false),
+        (&by_row, [32, 4, 1], false),
+        (&by_row, [16, 4, 1], true),
+    ] {
+        assert_eq!(is_scheduled(body, block), expected, "{block:?}: {body}");
+    }
+}
+
+#[test]
+fn loops_that_need_no_other_thread_stay_in_step() {
+    let retry = |label| {
+        format!(
+            "ld.global.u32 %r1, [out]; {label}: mov.b32 %r2, %r1; mul.lo.u32 %r3, %r2, 3;
+            atom.global.cas.b32 %r1, [out], %r2, %r3; setp.ne.u32 p, %r1, %r2; @p bra {label};"
+        )
+    };
+    let insert = "mov.u32 %r1, %tid.x; probe: add.u32 %r1, %r1, 1; and.b32 %r1, %r1, 255; mad.wide.u32 %rd1, %r1, 8, out;
+        atom.global.cas.b32 %r2, [%rd1], -1, %tid.x; setp.ne.u32 p, %r2, -1; @p bra probe; red.global.add.u32 [%rd1+4], 1;";
+    for body in [&(retry("first") + &retry("second")), insert] {
+        assert!(!is_scheduled(body, [64, 1, 1]), "{body}");
+    }
+}
+
+/// Each level calls the one below twice, and the lowest adds 1 to `[out]` a hundred times.
+#[test]
+fn functions_of_a_large_kernel_are_lowered_once() {
+    const LEVELS: usize = 9;
+    let call = |level| format!("{{ .param .b64 a; st.param.b64 [a], out; call f{level}, (a); }}");
+    let function = |level: usize| {
+        let body = match level.checked_sub(1) {
+            Some(below) => call(below).repeat(2),
+            None => "ld.u32 x, [out]; add.u32 x, x, 1; st.u32 [out], x;".repeat(100),
+        };
+        format!(
+            ".func f{level}(.param .b64 to) {{ .reg .b64 out; .reg .b32 x; ld.param.b64 out, [to]; {body} }}"
+        )
+    };
+    let text = kernel_text(
+        &(0..=LEVELS).map(function).collect::<String>(),
+        &call(LEVELS),
+    );
+    let kernel = lower(&text).unwrap();
+    for calls in [true, false] {
+        let function = kernel.specialize(&Target {
+            calls,
+            ..Target::default()
+        });
+        let stores = function
+            .with_callees()
+            .map(|it| count(it, |op| matches!(op, Op::Store(_))));
+        assert_eq!(
+            stores.sum::<usize>(),
+            if calls { 100 } else { 100 << LEVELS }
+        );
+        let function: Function = function.to_string().parse().unwrap();
+        let mut global = [0; 4];
+        run_block(&function, 1, &[GLOBALS], &mut global).unwrap();
+        assert_eq!(u32::from_le_bytes(global), 100 << LEVELS);
+    }
+}
+
 #[test]
 fn a_sum_in_untyped_registers_is_made_canonical_once() {
     let body = "mov.b32 %r0, 0; mov.u32 %r1, %tid.x; ld.global.b32 %r2, [out];

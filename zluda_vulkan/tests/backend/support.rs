@@ -17,13 +17,7 @@ pub fn program(function: Function) -> Arc<dyn Program> {
 }
 
 pub fn program_on(device: &Arc<dyn Device>, function: Function) -> Arc<dyn Program> {
-    let kernel = Kernel {
-        name: "test".into(),
-        hidden: Vec::new(),
-        uses_stack: false,
-        declared_shared: 0,
-        function,
-    };
+    let kernel = Kernel::new("test".into(), function);
     device.create_program(Arc::new(kernel)).unwrap()
 }
 

@@ -1,4 +1,5 @@
-//! The text form, one statement to a line. `#` starts a comment.
+//! The text form, one statement to a line. `#` starts a comment, and each callee follows in
+//! `callee {` and `}`.
 //!
 //! ```
 //! let function: zluda_ptx::ir::Function = "

@@ -3,7 +3,7 @@
 use crate::ir::{Access, Op, Sharing, Special};
 use std::{fmt, str::FromStr};
 
-const PLAIN: [(&str, Op); 12] = [
+const PLAIN: [(&str, Op); 14] = [
     ("flushed_fma", Op::FlushedFma),
     ("fma", Op::Fma),
     ("select", Op::Select),
@@ -14,6 +14,8 @@ const PLAIN: [(&str, Op); 12] = [
     ("warp_barrier", Op::WarpBarrier),
     ("ballot", Op::Ballot),
     ("shuffle", Op::Shuffle),
+    ("arguments", Op::Arguments),
+    ("return", Op::Return),
     ("cycles", Op::Special(Special::Cycles)),
     ("nanoseconds", Op::Special(Special::Nanoseconds)),
 ];
@@ -34,6 +36,7 @@ impl fmt::Display for Op {
             Op::Atomic(op, space, scope) => write!(f, "atomic.{op}.{space}.{scope}"),
             Op::Fence(scope) => write!(f, "fence.{scope}"),
             Op::Meet(collective) => write!(f, "meet.{collective:?}"),
+            Op::Call(index) => write!(f, "call.{index}"),
             Op::Trap(fault) => write!(f, "trap.{fault}"),
             _ => f.write_str(PLAIN.iter().find(|(_, op)| op == self).ok_or(fmt::Error)?.0),
         }
@@ -61,6 +64,7 @@ pub(super) fn parse_op(text: &str) -> Option<Op> {
         ["store", ref rest @ ..] => Op::Store(access(rest)?),
         ["atomic", op, space, scope] => Op::Atomic(word(op)?, word(space)?, word(scope)?),
         ["fence", scope] => Op::Fence(word(scope)?),
+        ["call", index] => Op::Call(word(index)?),
         ["trap", fault] => Op::Trap(word(fault)?),
         _ => (PLAIN
             .iter()

@@ -1,6 +1,10 @@
 use super::op_names::parse_op;
 use crate::ir::*;
-use std::{collections::HashMap, str::FromStr};
+use std::{
+    collections::HashMap,
+    mem::{replace, take},
+    str::FromStr,
+};
 
 /// Parses and verifies.
 impl FromStr for Function {
@@ -53,6 +57,14 @@ impl<'a> Parser<'a> {
                 ["}", ..] => return Some(Body { end: line, ..body }),
                 ["yield", values @ ..] => body.arm.yields = self.operands(values)?,
                 ["repeat", values @ ..] => body.repeat = self.operands(values)?,
+                ["callee", "{"] => {
+                    let (kernel, names) = (take(&mut self.function), take(&mut self.names));
+                    self.function.body = self.body().filter(|body| body.end == ["}"])?.arm.body;
+                    self.function.memory = kernel.memory;
+                    let callee = replace(&mut self.function, kernel);
+                    self.function.callees.push(callee);
+                    self.names = names;
+                }
                 ["memory", param, local, shared] => {
                     let size = |word: &str, key| word.strip_prefix(key)?.parse().ok();
                     self.function.memory = MemorySizes {

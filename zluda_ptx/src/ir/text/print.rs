@@ -9,7 +9,13 @@ impl fmt::Display for Function {
             shared,
         } = self.memory;
         writeln!(f, "memory param={param} local={local} shared={shared}")?;
-        self.print(f, &self.body, "")
+        self.print(f, &self.body, "")?;
+        for callee in &self.callees {
+            writeln!(f, "callee {{")?;
+            callee.print(f, &callee.body, "    ")?;
+            writeln!(f, "}}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,21 +1,24 @@
 //! Finds the warp operations whose members may not all be at the same instruction in the same
 //! round: some go round one that others reach, and then come to another of its kind.
 
-use super::{Marks, is_meeting, lanes::*};
+use super::{Marks, bits::Causes, is_meeting, lanes::*};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
-pub fn scattered(function: &Function) -> Marks {
-    if !function.contains(is_meeting) {
-        return Marks::default();
+pub fn scattered(function: &Function, warps: &[Warp]) -> Marks {
+    let mut scattered = Marks::default();
+    if function.contains(is_meeting) {
+        for &warp in warps {
+            let mut survey = Survey {
+                function,
+                lanes: Analysis::of(function, warp),
+                scattered,
+            };
+            survey.list(&function.body, &mut Meetings::default());
+            scattered = survey.scattered;
+        }
     }
-    let mut survey = Survey {
-        function,
-        lanes: Analysis::of(function),
-        scattered: Marks::default(),
-    };
-    survey.list(&function.body, &mut Meetings::default());
-    survey.scattered
+    scattered
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -2,9 +2,11 @@
 //! another in ways that would then go wrong, and puts those stretches under a scheduler.
 
 mod barriers;
+mod bits;
 mod collectives;
 mod lanes;
 mod meetings;
+mod polls;
 mod scheduler;
 mod spins;
 mod stretches;
@@ -12,7 +14,9 @@ mod unnest;
 
 use super::rewrite::{replace, replace_values};
 use crate::{Target, error::Result, ir::*};
+use lanes::Warp;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 /// Statements of one function, told apart by their addresses.
 #[derive(Default)]
@@ -51,31 +55,78 @@ fn is_meeting(op: Op) -> bool {
     matches!(op, Op::Meet(_))
 }
 
-/// Replaces every [`Op::Meet`]. `pruned` lowers the function again, without the paths that lead to
+/// A function whose lanes may fail to meet in step only in blocks of some shapes.
+#[derive(Debug, Hash, Serialize, Deserialize)]
+pub struct Unscheduled {
+    function: Function,
+    barriers_differ: bool,
+    /// Without the paths that lead to no meeting, if that has been of use.
+    pruned: Option<Function>,
+}
+
+/// Replaces every [`Op::Meet`], for blocks whose width is a multiple of 32, and gives what other
+/// blocks need if that can differ. `prune` lowers the function again, without the paths that lead to
 /// no such operation: threads that go round one only to finish do no harm.
 pub fn schedule(
     function: Function,
-    pruned: impl Fn(fn(Op) -> bool) -> Result<Function>,
-) -> Result<Function> {
-    let mut hazards = Hazards {
-        barriers: barriers::may_differ(&function) && barriers::may_differ(&pruned(Op::is_barrier)?),
-        meetings: meetings::scattered(&function),
-        spins: spins::find(&function),
+    prune: impl Fn(fn(Op) -> bool) -> Result<Function>,
+) -> Result<(Function, Option<Unscheduled>)> {
+    let mut unscheduled = Unscheduled {
+        barriers_differ: barriers::may_differ(&function)
+            && barriers::may_differ(&prune(Op::is_barrier)?),
+        function,
+        pruned: None,
     };
-    if !hazards.meetings.is_empty() && meetings::scattered(&pruned(is_meeting)?).is_empty() {
-        hazards.meetings = Marks::default();
+    let may_scatter = |warp| !meetings::scattered(&unscheduled.function, &[warp]).is_empty();
+    let shape_matters = may_scatter(Warp::Any);
+    if shape_matters && may_scatter(Warp::Wide) {
+        unscheduled.pruned = Some(prune(is_meeting)?);
     }
-    let function = stretches::schedule(&function, &hazards).unwrap_or(function);
-    if !function.contains(is_meeting) {
-        return Ok(function);
-    }
-    Ok(super::simplify(replace(&function, |b, op, args, _| {
-        let Op::Meet(collective) = op else {
-            return None;
+    let warps: &[_] = if shape_matters { &[Warp::Wide] } else { &[] };
+    Ok(match unscheduled.scheduled(warps) {
+        Some(scheduled) => (scheduled, shape_matters.then_some(unscheduled)),
+        None => (unscheduled.function, None),
+    })
+}
+
+impl Unscheduled {
+    /// Gives nothing for a block that the function from [`schedule`] suits.
+    pub fn for_block(&self, block: Option<[u32; 3]>) -> Option<Function> {
+        let warps = match block {
+            Some([width, ..]) if width % 32 == 0 => return None,
+            Some(block) => {
+                let firsts = (0..block.iter().product()).step_by(32);
+                firsts.map(|first| Warp::At { block, first }).collect()
+            }
+            None => vec![Warp::Any],
         };
-        let (value, flag) = collective.apply(b.pred(true), args[0], &args[1..]);
-        Some([value, flag][..].into())
-    })))
+        self.scheduled(&warps)
+    }
+
+    /// Gives nothing if the function needs no change.
+    fn scheduled(&self, warps: &[Warp]) -> Option<Function> {
+        let is_harmless = |pruned| meetings::scattered(pruned, warps).is_empty();
+        let hazards = Hazards {
+            barriers: self.barriers_differ,
+            meetings: match self.pruned.as_ref().is_some_and(is_harmless) {
+                true => Marks::default(),
+                false => meetings::scattered(&self.function, warps),
+            },
+            spins: spins::find(&self.function),
+        };
+        let scheduled = stretches::schedule(&self.function, &hazards);
+        let function = scheduled.as_ref().unwrap_or(&self.function);
+        if !function.contains(is_meeting) {
+            return scheduled;
+        }
+        Some(super::simplify(replace(function, |b, op, args, _| {
+            let Op::Meet(collective) = op else {
+                return None;
+            };
+            let (value, flag) = collective.apply(b.pred(true), args[0], &args[1..]);
+            Some([value, flag][..].into())
+        })))
+    }
 }
 
 pub fn take_turns(function: Function, target: &Target) -> Function {

@@ -1,17 +1,23 @@
-//! Finds the loops that end on the answer to a question that they may keep repeating unchanged.
+//! Finds the loops that end on the answer to a question that they may keep repeating.
 //! A loop that retries with what it has just learnt, as one around a compare-and-swap does, gets
 //! on without the help of other threads.
 
-use super::Marks;
+use super::{Marks, polls::*};
 use crate::ir::{dataflow::*, *};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 
 pub fn find(function: &Function) -> Marks {
     let mut spins = Marks::default();
+    let (flows, survey) = (OnceCell::new(), OnceCell::new());
+    let survey = || {
+        survey
+            .get_or_init(|| Survey::of(function, flows.get_or_init(|| self::flows(&function.body))))
+    };
     walk(&function.body, &mut |statement| {
         if let Statement::Loop(repeated) = statement
             && statement.contains(sees_other_threads)
-            && is_spin(function, repeated)
+            && is_spin(survey(), repeated)
         {
             spins.insert(statement);
         }
@@ -31,9 +37,9 @@ fn sees_other_threads(op: Op) -> bool {
     )
 }
 
-fn is_spin(function: &Function, repeated: &Loop) -> bool {
+fn is_spin(survey: &Survey, repeated: &Loop) -> bool {
     let flows = flows(&repeated.body);
-    let polls = Polls::among(function, &flows);
+    let polls = Polls::among(survey, repeated, &flows);
     let mut changing = always_changed(repeated, &flows);
     let (mut answers, mut is_answer_in_memory) = (FxHashSet::default(), false);
     // An answer can reach the condition through a parameter, hence the second round.
@@ -43,7 +49,10 @@ fn is_spin(function: &Function, repeated: &Loop) -> bool {
             let (is_steady, asks) = match flow {
                 Flow::Instruction(instruction) => (
                     is_steady(instruction.op),
-                    !changes && polls.includes(instruction),
+                    polls.includes(instruction)
+                        && (!changes
+                            || polls
+                                .may_wait(instruction, changing.contains(&instruction.args[0]))),
                 ),
                 Flow::Merge { control, .. } => (control.is_some(), false),
             };
@@ -67,11 +76,19 @@ fn is_spin(function: &Function, repeated: &Loop) -> bool {
 
 /// Whether equal operands may well give an equal result in each round.
 fn is_steady(op: Op) -> bool {
-    op.is_pure() || matches!(op, Op::Load(access) if access.sharing == Sharing::Plain)
+    op.is_pure()
+        || matches!(op, Op::Call(_))
+        || matches!(op, Op::Load(access) if access.sharing == Sharing::Plain)
 }
 
 fn is_local(flow: &Flow) -> bool {
-    matches!(flow, Flow::Instruction(Instruction { op: Op::Load(access) | Op::Store(access), .. }) if access.space == Space::Local)
+    let Flow::Instruction(instruction) = flow else {
+        return false;
+    };
+    match instruction.op {
+        Op::Load(access) | Op::Store(access) => access.space == Space::Local,
+        op => matches!(op, Op::Call(_)),
+    }
 }
 
 /// The loop's parameters that no way through its body leaves as they are, or sets back.
@@ -95,56 +112,4 @@ fn always_changed(repeated: &Loop, flows: &[Flow]) -> FxHashSet<Value> {
         .filter(changes)
         .map(|index| repeated.params[index])
         .collect()
-}
-
-/// Tells which of a loop's instructions ask what other threads have done.
-struct Polls<'a> {
-    function: &'a Function,
-    has_fence: bool,
-    /// How many atomic instructions there are on each address.
-    atomics: FxHashMap<Value, u32>,
-}
-
-impl<'a> Polls<'a> {
-    fn among(function: &'a Function, flows: &[Flow]) -> Self {
-        let mut polls = Polls {
-            function,
-            has_fence: false,
-            atomics: FxHashMap::default(),
-        };
-        for flow in flows {
-            match flow {
-                Flow::Instruction(Instruction {
-                    op: Op::Fence(_), ..
-                }) => polls.has_fence = true,
-                Flow::Instruction(Instruction {
-                    op: Op::Atomic(..),
-                    args,
-                    ..
-                }) => *polls.atomics.entry(args[0]).or_default() += 1,
-                _ => {}
-            }
-        }
-        polls
-    }
-
-    fn includes(&self, Instruction { op, args, .. }: &Instruction) -> bool {
-        match *op {
-            Op::Load(Access {
-                sharing: Sharing::Volatile(_),
-                ..
-            }) => true,
-            Op::Load(Access {
-                space,
-                sharing: Sharing::Plain,
-                ..
-            }) => self.has_fence && space != Space::Local,
-            // One that is never undone draws tickets, which run out.
-            Op::Atomic(Atomic::Add, ..) => {
-                self.function.constant(args[1]) == Some(0) || self.atomics[&args[0]] > 1
-            }
-            Op::Atomic(..) => true,
-            _ => false,
-        }
-    }
 }

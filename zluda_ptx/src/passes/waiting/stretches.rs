@@ -67,6 +67,7 @@ fn writes(op: Op) -> bool {
     matches!(
         op,
         Op::Atomic(..)
+            | Op::Call(_)
             | Op::Store(Access {
                 space: Space::Global | Space::Shared,
                 ..
