@@ -203,7 +203,7 @@ impl<'a> Polls<'a> {
             repeated,
             has_fence: instructions(flows).any(|it| matches!(it.op, Op::Fence(_))),
             atomics,
-            cyclic: cyclic(repeated, flows),
+            cyclic: cyclic(survey.function, repeated, flows),
         }
     }
 
@@ -241,7 +241,7 @@ impl<'a> Polls<'a> {
 
 /// What is computed from the loop's parameters by more than adding and scaling. A value from
 /// memory is not: following links leads somewhere.
-fn cyclic(repeated: &Loop, flows: &[Flow]) -> FxHashSet<Value> {
+fn cyclic(function: &Function, repeated: &Loop, flows: &[Flow]) -> FxHashSet<Value> {
     use Binary::*;
     let mut counted: FxHashSet<_> = repeated.params.iter().copied().collect();
     let mut cyclic = FxHashSet::default();
@@ -252,7 +252,13 @@ fn cyclic(repeated: &Loop, flows: &[Flow]) -> FxHashSet<Value> {
                 Flow::Instruction(it) => {
                     !matches!(it.op, Op::Binary(Add | Mul | Shl) | Op::Convert(_))
                 }
-                Flow::Merge { control, .. } => control.is_some(),
+                Flow::Merge {
+                    inputs, control, ..
+                } => {
+                    let stays =
+                        |it: &Value| function.is_undefined(*it) || repeated.params.contains(it);
+                    control.is_some() && inputs[0] != inputs[1] && !inputs.iter().any(stays)
+                }
             };
             if flow.sources().any(|source| counted.contains(&source)) {
                 counted.extend(flow.results());
