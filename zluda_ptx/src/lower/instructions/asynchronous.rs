@@ -41,9 +41,17 @@ impl<'a> Lowerer<'a> {
             self.flag("cg");
             return self.copy_piece(to, from, size, rest.first());
         }
-        copy_bulk(to, from, size);
+        match rest.last() {
+            Some(mask) if self.flag("cp_mask") => {
+                copy_masked(to, from, size, self.read(mask, Scalar::B16)?)
+            }
+            _ => copy_bulk(to, from, size),
+        }
+        // Two operands count bytes at the ends that need not be read. They can be, since they
+        // share their pieces with bytes that must.
+        let margins = if self.flag("ignore_oob") { 2 } else { 0 };
         if self.flag("mbarrier::complete_tx::bytes")
-            && let Some(object) = rest.first()
+            && let Some(object) = rest.get(margins)
         {
             mbarrier::complete_bytes(self.shared_object(object)?, size.wide());
         }
@@ -136,19 +144,44 @@ fn store_words<'a>((space, address): Address<'a>, values: &[Val<'a>]) {
         .effect(Op::Store(words(space)), &[&[address], values].concat());
 }
 
-fn copy_bulk<'a>(to: Address<'a>, from: Address<'a>, size: Val<'a>) {
+fn advanced<'a>((space, start): Address<'a>, offset: Val<'a>) -> Address<'a> {
+    (space, start + offset.resize(start.ty(), false))
+}
+
+fn for_each_offset<'a>(size: Val<'a>, step: i64, body: impl Fn(Val<'a>)) {
     let b = size.builder;
     b.when(size.differs(0), || {
         b.repeat(&[b.i32(0)], |done| {
-            let at =
-                |(space, start): Address<'a>| (space, start + done[0].resize(start.ty(), false));
-            store_words(at(to), &load_words(at(from), BULK_PIECE as usize / 4));
-            let next = done[0] + BULK_PIECE;
+            body(done[0]);
+            let next = done[0] + step;
             Iteration {
                 repeat: next.below_unsigned(size),
                 next: [next][..].into(),
                 yields: Vals::new(),
             }
+        });
+    });
+}
+
+fn copy_bulk<'a>(to: Address<'a>, from: Address<'a>, size: Val<'a>) {
+    for_each_offset(size, BULK_PIECE, |offset| {
+        let piece = load_words(advanced(from, offset), BULK_PIECE as usize / 4);
+        store_words(advanced(to, offset), &piece);
+    });
+}
+
+/// Each bit of the mask says whether that byte of every piece is copied.
+fn copy_masked<'a>(to: Address<'a>, from: Address<'a>, size: Val<'a>, mask: Val<'a>) {
+    let b = size.builder;
+    let byte = |space| Access {
+        element_size: 1,
+        ..words(space)
+    };
+    for_each_offset(size, 1, |offset| {
+        b.when((mask >> (offset & (BULK_PIECE - 1)) & 1).differs(0), || {
+            let (to, from) = (advanced(to, offset), advanced(from, offset));
+            let value = b.op(Op::Load(byte(from.0)), &[from.1], Type::I32);
+            b.effect(Op::Store(byte(to.0)), &[to.1, value]);
         });
     });
 }

@@ -4,6 +4,7 @@ mod asynchronous;
 mod atomic;
 mod barrier;
 mod bits;
+mod cluster;
 mod compare;
 mod control;
 mod convert;
@@ -53,6 +54,7 @@ impl Lowerer<'_> {
             "cp" => self.copy(),
             "alloca" | "stacksave" | "stackrestore" => self.use_stack(),
             "mapa" | "getctarank" => self.locate_in_cluster(),
+            "clusterlaunchcontrol" => self.control_launch(),
             "elect" => self.elect(),
             "shfl" | "vote" | "match" | "redux" | "activemask" => self.warp_operation(),
             "bra" | "brx" | "ret" | "exit" | "trap" | "brkpt" => self.transfer_control(),

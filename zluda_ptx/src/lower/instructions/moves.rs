@@ -92,21 +92,6 @@ impl<'a> Lowerer<'a> {
         self.result(ty, converted.resize(ty.ir(), false))
     }
 
-    /// A cluster is one block, so every address in it is the block's own.
-    pub(super) fn locate_in_cluster(&mut self) -> Result<()> {
-        self.flag("shared::cluster");
-        let ty = self.take_integer_type()?;
-        match &self.instruction().operands[..] {
-            [_, address, _rank] => {
-                let address = self.address_value(address)?;
-                self.result(ty, address.resize(ty.ir(), false))
-            }
-            _ => self
-                .operands::<2>()
-                .and_then(|_| self.result(Scalar::U32, self.b.i32(0))),
-        }
-    }
-
     pub(super) fn is_in_space(&mut self) -> Result<()> {
         let space = self.take_space()?;
         let address = self.address_value(&self.operands::<2>()?[1])?.wide();
