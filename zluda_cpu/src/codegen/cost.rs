@@ -30,13 +30,14 @@ pub fn estimate(layout: &Layout, shapes: &Shapes, isa: Isa) -> f64 {
         isa,
         is_in_loop: Cell::new(false),
     };
-    let body = &layout.function.body;
     let masking = if layout.occupied.is_some() { 1.2 } else { 1.0 };
-    let gang = 2.0
-        + model
+    let cycles = |body| {
+        let work = model
             .statements(body)
-            .hypot(model.spilling(body, [&[], &[]]))
-            .hypot(model.exposed_latency(body));
+            .hypot(model.spilling(body, [&[], &[]]));
+        work.hypot(model.exposed_latency(body))
+    };
+    let gang = 2.0 + layout.bodies().map(cycles).sum::<f64>();
     gang * masking * f64::from(layout.max_gangs)
 }
 

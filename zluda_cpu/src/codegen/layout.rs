@@ -4,7 +4,10 @@
 //! are numbered in a row, and after this pass `ThreadId(X)` gives that number. Rows of the block
 //! may be padded to whole gangs, so that a gang's threads differ in x alone.
 
-use super::Block;
+use super::{
+    Block,
+    callees::{self, Callee},
+};
 use zluda_ptx::ir::{
     Axis, Binary, Compare, Function, Instruction, Op, Source, Special, Statement, Type, Value,
     ValueData,
@@ -12,6 +15,7 @@ use zluda_ptx::ir::{
 
 pub struct Layout {
     pub function: Function,
+    pub callees: Vec<Callee>,
     /// Lanes in a gang: a power of two.
     pub width: u32,
     /// Defines the values below and the thread's indices. It may be repeated anywhere.
@@ -66,9 +70,14 @@ impl Layout {
             _ => MAX_THREADS / width,
         });
         let zero = prologue.constant(0);
-        replace_thread_ids(&mut prologue.function.body, [x, y, z], zero);
+        let mut callees = callees::take(&mut prologue.function);
+        let bodies = callees.iter_mut().map(|callee| &mut callee.body);
+        for body in bodies.chain([&mut prologue.function.body]) {
+            replace_thread_ids(body, [x, y, z], zero);
+        }
         Self {
             function: prologue.function,
+            callees,
             width,
             prologue: prologue.statements,
             gangs,
@@ -76,6 +85,12 @@ impl Layout {
             max_gangs,
             max_block_x: block.max_grid_x() - 1,
         }
+    }
+
+    /// The kernel's, and those of its callees.
+    pub fn bodies(&self) -> impl Iterator<Item = &[Statement]> {
+        let callees = self.callees.iter().map(|callee| &callee.body[..]);
+        callees.chain([&self.function.body[..]])
     }
 }
 

@@ -4,6 +4,7 @@
 //! in common, `cost` picks the gang's width, `regions` cuts the kernel at its barriers, `sections`
 //! cuts long code into functions, and `emit` writes them.
 
+mod callees;
 mod cost;
 mod emit;
 mod isa;
@@ -80,6 +81,7 @@ impl Options {
                 _ => None,
             },
             warps: true,
+            calls: true,
             // The expansions that older CPUs need rely on subnormals.
             flushed_fma: self.isa >= Isa::Avx2 && can_flush(function),
             half_conversions: self.isa >= Isa::Avx2,
@@ -102,7 +104,10 @@ pub struct Generated {
 /// `function` is specialised for `options.target(..)`.
 pub fn generate(mut function: Function, options: Options) -> Generated {
     let is_crowded = schedule::schedule(&mut function, options.isa);
-    let max_pieces = match emit::size_of_code(&function.body) {
+    let sizes = function
+        .with_callees()
+        .map(|it| emit::size_of_code(&it.body));
+    let max_pieces = match sizes.sum() {
         ..1000 if !is_crowded => 4,
         ..2500 if !is_crowded => 2,
         _ => 1,

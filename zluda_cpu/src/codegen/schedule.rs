@@ -12,6 +12,8 @@ const UNROLLED_SIZE: usize = 1000;
 
 /// Says whether anything moved. The new order suits gangs as wide as one register.
 pub fn schedule(function: &mut Function, isa: Isa) -> bool {
+    let callees = function.callees.iter_mut();
+    callees.for_each(|callee| _ = schedule(callee, isa));
     let mut body = std::mem::take(&mut function.body);
     let mut scheduler = Scheduler {
         function,

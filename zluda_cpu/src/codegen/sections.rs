@@ -3,13 +3,16 @@
 //! LLVM's time grows faster than a function's length, and it can work on several at once. Cuts go
 //! from the inside out, so a loop that is short enough stays whole.
 
-use super::regions::{Phase, Regions, Step};
+use super::{
+    callees::Callee,
+    regions::{Phase, Regions, Step},
+};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use std::{collections::BTreeSet, ptr};
 use zluda_ptx::ir::{Statement, Value};
 
-/// A section is a run of phases, steps or statements, and goes by the address of the first.
+/// A section is a run of phases, steps or statements, or a callee. It goes by the address of the first.
 pub type Section = *const ();
 
 pub fn section_at<T>(first: &T) -> Section {
@@ -19,8 +22,8 @@ pub fn section_at<T>(first: &T) -> Section {
 /// What a call counts as, in statements.
 const CALL_SIZE: usize = 3;
 
-#[derive(Default)]
 pub struct Sections {
+    pub is_one_function: bool,
     lengths: FxHashMap<Section, usize>,
     /// The values that one function defines and another reads, and which regions do not provide.
     pub crossing: BTreeSet<Value>,
@@ -28,17 +31,21 @@ pub struct Sections {
 
 impl Sections {
     /// No list of statements, with all that is inside them, stays much longer than `limit`.
-    pub fn new(regions: &Regions, limit: usize) -> Self {
+    pub fn new(regions: &Regions, callees: &[Callee], limit: usize) -> Self {
         let mut cutter = Cutter {
             limit,
             lengths: FxHashMap::default(),
         };
         cutter.cut(&regions.phases, Cutter::phase);
+        for callee in callees {
+            cutter.cut(&callee.body, Cutter::statement);
+        }
         let mut sections = Self {
+            is_one_function: cutter.lengths.is_empty() && callees.is_empty(),
             lengths: cutter.lengths,
             crossing: BTreeSet::new(),
         };
-        if !sections.is_empty() {
+        if !sections.is_one_function {
             let mut tracer = Tracer {
                 sections: &sections,
                 regions,
@@ -47,13 +54,10 @@ impl Sections {
                 crossing: BTreeSet::new(),
             };
             tracer.list(&regions.phases, Tracer::phase);
+            callees.iter().for_each(|callee| tracer.callee(callee));
             sections.crossing = tracer.crossing;
         }
         sections
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.lengths.is_empty()
     }
 
     /// Splits a list into its sections, which come with `true`, and the single items between.
@@ -145,6 +149,14 @@ impl Tracer<'_> {
             run.iter().for_each(|item| visit(self, item));
         }
         self.current = outer;
+    }
+
+    fn callee(&mut self, callee: &Callee) {
+        self.current = section_at(callee);
+        self.crossing
+            .extend(callee.params.iter().chain(&callee.results));
+        self.list(&callee.body, Self::statement);
+        callee.yields.iter().for_each(|&value| self.read(value));
     }
 
     fn phase(&mut self, phase: &Phase) {

@@ -27,11 +27,15 @@ impl Arrays {
     pub fn new(function: &Function) -> Self {
         let mut arrays = Self::default();
         // Streaming stores may pass other stores, so no other block must be watching.
+        // What callees do is not known.
         let communicates = |op| match op {
             Op::Load(access) | Op::Store(access) => {
                 access.space == Space::Global && matches!(access.sharing, Sharing::Volatile(_))
             }
-            _ => matches!(op, Op::Fence(_) | Op::Atomic(_, Space::Global, _)),
+            _ => matches!(
+                op,
+                Op::Fence(_) | Op::Call(_) | Op::Atomic(_, Space::Global, _)
+            ),
         };
         if !function.contains(communicates) {
             walk(&function.body, &mut |statement| {

@@ -350,3 +350,41 @@ fn values_that_only_some_lanes_define() {
          store.global.4 end, found",
     );
 }
+
+/// The calls differ in their masks, and in whether each argument is uniform, consecutive or neither.
+#[test]
+fn callees_serve_all_their_callers() {
+    check(
+        "first:i32, second:i32 = call.1 out, thread, block
+         is_small:pred = lt_u a, b
+         if is_small {
+             further:i64 = add out, 64:i64
+             third:i32, fourth:i32 = call.1 further, thread, 3:i32
+             call.0 further, fourth
+         }
+         end:i64 = add out, 128:i64
+         store.global.4 end, first, second
+         callee {
+             place:i64, value:i32 = arguments
+             x:i32 = thread_id.x
+             old:i32 = load.global.4 place
+             sum:i32 = add old, value
+             mixed:i32 = xor sum, x
+             store.global.4 place, mixed
+             return
+         }
+         callee {
+             place:i64, index:i32, step:i32 = arguments
+             limit:i32 = and index, 3:i32
+             rounds:i32 = loop round:i32 = 0:i32 {
+                 product:i32 = mul round, step
+                 call.0 place, product
+                 next:i32 = add round, 1:i32
+                 again:pred = le_u next, limit
+                 repeat again, next
+                 yield next
+             }
+             return rounds, step
+         }",
+    );
+}

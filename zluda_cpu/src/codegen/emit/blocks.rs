@@ -65,7 +65,7 @@ impl Emitter<'_> {
     pub(super) fn entry(&mut self) {
         let [first, count] = [(); 2].map(|()| self.b.parameter(Type::I64, ""));
         self.read_sizes();
-        if self.sections.is_empty() {
+        if self.sections.is_one_function {
             self.frame.decision = Some(self.b.variable(Type::I1.constant(0)));
             self.open_ledger();
         }

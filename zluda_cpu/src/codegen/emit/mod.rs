@@ -111,7 +111,7 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
     let allows_turns = !may_wait && !uses.polls(function, Space::Shared);
     let regions = Regions::new(layout, shapes, allows_turns);
     let pieces = layout.width.div_ceil(options.isa.lanes()) as usize;
-    let sections = Sections::new(&regions, options.section_size / pieces);
+    let sections = Sections::new(&regions, &layout.callees, options.section_size / pieces);
 
     let attempt = |hot_depth| {
         let mut b = Builder::default();
@@ -147,7 +147,8 @@ pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
             may_wait,
         })
     };
-    let may_fit = |&depth: &u32| size_within(&function.body, depth) * pieces <= 2 * HOT_LINES;
+    let size = |depth| -> usize { layout.bodies().map(|body| size_within(body, depth)).sum() };
+    let may_fit = |&depth: &u32| size(depth) * pieces <= 2 * HOT_LINES;
     let mut depths = (0..3).filter(may_fit).chain([u32::MAX]);
     depths
         .find_map(attempt)
@@ -215,6 +216,7 @@ impl Emitter<'_> {
             Op::Load(access) => self.load(access, args[0], results),
             Op::Store(access) => self.store(access, args[0], &args[1..]),
             Op::Atomic(atomic, space, _) => self.atomic(atomic, space, args, results[0]),
+            Op::Call(index) => self.call(&self.layout.callees[index as usize], args, results),
             Op::Fence(scope) => self.fence(scope),
             Op::Ballot => self.ballot(args[0], results[0]),
             Op::Shuffle => self.shuffle(args[0], args[1], results[0]),

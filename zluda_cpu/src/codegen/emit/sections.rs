@@ -1,9 +1,13 @@
-//! Sections as functions, and the calls to them.
+//! Sections and callees as functions, and the calls to them.
 
 use super::{Emitter, blocks::Frame};
-use crate::codegen::sections::{Section, section_at};
+use crate::codegen::{
+    callees::Callee,
+    sections::{Section, section_at},
+};
 use std::mem::{replace, take};
 use zluda_llvm::{Odds, Type};
+use zluda_ptx::ir::Value;
 
 /// What a section returns unless the launch is to end, in which case its caller returns the same.
 const CARRY_ON: u64 = u32::MAX as u64;
@@ -17,6 +21,29 @@ impl Emitter<'_> {
                 true => self.call_section(section_at(&run[0]), write),
                 false => write(self),
             }
+        }
+    }
+
+    pub(super) fn call(&mut self, callee: &Callee, args: &[Value], results: &[Value]) {
+        for (&param, &arg) in callee.params.iter().zip(args) {
+            let parts = self.conform(arg, param);
+            self.keep(param, &parts);
+        }
+        let write = |this: &mut Self| {
+            let caller = (take(&mut this.loop_depth), take(&mut this.is_rare));
+            this.statements(&callee.body);
+            for (&result, &yielded) in callee.results.iter().zip(&callee.yields) {
+                let parts = this.conform(yielded, result);
+                this.keep(result, &parts);
+            }
+            (this.loop_depth, this.is_rare) = caller;
+        };
+        // With a mask, one function serves all calls.
+        let mask = (self.layout.width > 1).then(|| self.active());
+        self.under(mask, |this| this.call_section(section_at(callee), write));
+        for (&result, &given) in results.iter().zip(&callee.results) {
+            let parts = self.kept(given);
+            self.define(result, parts);
         }
     }
 

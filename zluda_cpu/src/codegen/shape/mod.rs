@@ -136,6 +136,13 @@ impl<'a> Shapes<'a> {
         }
         this.visit(&layout.prologue);
         this.visit(&function.body);
+        // Callers come first, so that a callee's parameters have seen all their arguments.
+        for callee in layout.callees.iter().rev() {
+            this.visit(&callee.body);
+            for &result in &callee.results {
+                this.set(result, Some(Shape::Varying { is_regular: false }));
+            }
+        }
         this
     }
 
@@ -162,6 +169,12 @@ impl<'a> Shapes<'a> {
             let is_collective = || statement.contains(Op::is_barrier);
             match statement {
                 Statement::Instruction(instruction) => {
+                    if let Op::Call(index) = instruction.op {
+                        self.absorb(
+                            &self.layout.callees[index as usize].params,
+                            &instruction.args,
+                        );
+                    }
                     for &result in &instruction.results {
                         self.set(result, self.result(instruction, self.function.ty(result)));
                     }
@@ -245,7 +258,9 @@ impl<'a> Shapes<'a> {
             Op::Load(access) if access.space != Space::Local && is_uniform(&args[0]) => uniform(),
             Op::Shuffle if args.iter().any(is_uniform) => uniform(),
             Op::Ballot | Op::BarrierCount => uniform(),
-            Op::Load(_) | Op::Atomic(..) | Op::Shuffle => Shape::Varying { is_regular: false },
+            Op::Load(_) | Op::Atomic(..) | Op::Shuffle | Op::Call(_) => {
+                Shape::Varying { is_regular: false }
+            }
             _ => match self.constant(instruction, ty) {
                 Some(constant) => Shape::Pattern(constant),
                 None if *op == Op::Select => return self.choice(Some(args[0]), [args[1], args[2]]),
