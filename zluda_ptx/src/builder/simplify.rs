@@ -130,18 +130,16 @@ fn convert(op: Convert, x: Val<'_>, to: Type) -> Option<Val<'_>> {
     })
 }
 
+fn only_flushes(args: &[Val]) -> bool {
+    args[1] == args[1].literal(1.0) && args[2] == args[2].literal(-0.0)
+}
+
 /// Flushing twice is flushing once.
 fn flushed_fma(args: [Val<'_>; 3]) -> Option<Val<'_>> {
-    let only_flushes =
-        |args: &[Val]| args[1] == args[1].literal(1.0) && args[2] == args[2].literal(-0.0);
     if only_flushes(&args) && args[0].made_by(Op::FlushedFma).is_some() {
         return Some(args[0]);
     }
-    let [x, y, z] = args.map(|arg| {
-        arg.made_by(Op::FlushedFma)
-            .filter(|inner| only_flushes(inner))
-            .map_or(arg, |inner| inner[0])
-    });
+    let [x, y, z] = args.map(Val::before_flush);
     ([x, y, z] != args).then(|| x.flushed_fma(y, z))
 }
 
@@ -165,6 +163,14 @@ fn select<'b>(condition: Val<'b>, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
 }
 
 impl Val<'_> {
+    /// The operand if this is a plain flush, and otherwise itself.
+    pub fn before_flush(self) -> Self {
+        let args = self
+            .made_by(Op::FlushedFma)
+            .filter(|args| only_flushes(args));
+        args.map_or(self, |args| args[0])
+    }
+
     /// A mask outside which the integer's bits are zero.
     pub fn possible_bits(self) -> u64 {
         self.possible_bits_within(4)

@@ -126,26 +126,37 @@ pub fn sqrt(x: Val<'_>, rounding: Rounding) -> Val<'_> {
 pub fn fma<'b>(x: Val<'b>, y: Val<'b>, z: Val<'b>, rounding: Rounding) -> Val<'b> {
     match (rounding, x.ty()) {
         (Rounding::Nearest, _) => x.fma(y, z),
-        (_, Type::F32) if addend_dominates(x, y, z) => {
-            let nearest = x.fma(y, z);
-            let error = x.fma(y, z - nearest);
-            step_float(nearest, error.above(0.0), error.below(0.0), rounding)
-        }
+        (_, Type::F32) if addend_dominates(x, y, z) => dominated_fma([x, y, z], rounding, false),
         (_, Type::F32) => narrow(add(widen(x) * widen(y), widen(z), rounding), rounding),
         _ => soft::fma(x, y, z, rounding),
     }
 }
 
+/// Only if [`addend_dominates`]. Nothing here is subnormal unless `x` is, so with `flushes` it can
+/// keep to the operations that suit a processor's flushing mode.
+pub fn dominated_fma([x, y, z]: [Val<'_>; 3], rounding: Rounding, flushes: bool) -> Val<'_> {
+    let add_product = |addend| {
+        if flushes {
+            x.flushed_fma(y, addend)
+        } else {
+            x.fma(y, addend)
+        }
+    };
+    let nearest = add_product(z);
+    let error = add_product(z - nearest);
+    step_float(nearest, error.above(0.0), error.below(0.0), rounding)
+}
+
 /// Whether the result is known to be within a factor of two of `z`, which makes their difference
 /// exact, and the error cannot underflow. That is the usual way to round to an integer.
-fn addend_dominates(x: Val, y: Val, z: Val) -> bool {
+pub fn addend_dominates(x: Val, y: Val, z: Val) -> bool {
     let size = |value: Val| {
         value
             .constant()
             .map(|bits| f32::from_bits(bits as u32).abs())
     };
     let clamped = || {
-        let upper = x.made_by(Op::Binary(Binary::FMin))?;
+        let upper = x.before_flush().made_by(Op::Binary(Binary::FMin))?;
         let lower = upper[0].made_by(Op::Binary(Binary::FMax))?;
         Some(size(upper[1])? + size(lower[1])?)
     };

@@ -9,6 +9,9 @@ use crate::{
     math::{self, Layout},
 };
 
+/// A product that comes near cancelling this has no bits below 2^-100, so the sum is zero or normal.
+const LARGE_ADDEND: f32 = 1e-15;
+
 struct Expand {
     /// Whether each value may be subnormal.
     doubtful: Facts<bool>,
@@ -73,8 +76,15 @@ impl Pass for Expand {
             }
         };
         let [x, y, z] = [0, 1, 2].map(operand);
+        let is_at_least = |value: Val, least: f32| {
+            let number = value.constant().map(|bits| f32::from_bits(bits as u32));
+            number.is_some_and(|number| number.abs() >= least)
+        };
         let result = match (y == y.literal(1.0), z == z.literal(-0.0)) {
             (true, true) => x,
+            (true, false) if is_at_least(z, LARGE_ADDEND) => x + z,
+            (false, false) if is_at_least(z, LARGE_ADDEND) => x.fma(y, z),
+            (false, true) if is_at_least(y, 1.0) => x * y,
             // A sum this small is exact, so rounding cannot hide that it is subnormal.
             (true, false) => flush(x + z),
             (false, true) => math::flush_rounded([y], |[y]| x * y),

@@ -2,6 +2,7 @@
 //! NVIDIA's hardware in `tests/ptx`.
 
 mod errors;
+mod flushing;
 mod ir;
 mod modules;
 mod passes;

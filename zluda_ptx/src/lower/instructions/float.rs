@@ -79,6 +79,9 @@ impl Mode {
         if self.has_primitive() {
             return x.flushed_fma(y, z);
         }
+        if self.flushes && rounded::addend_dominates(x, y, z) {
+            return rounded::dominated_fma([x, y, z], self.rounding, true);
+        }
         self.apply([y, z], |[y, z]| rounded::fma(x, y, z, self.rounding))
     }
 }
