@@ -40,6 +40,7 @@ pub struct Builder {
     declarations: BTreeSet<String>,
     splats: HashMap<Operand, Operand>,
     lines: usize,
+    lines_before_block: usize,
     registers: u32,
     labels: u32,
     current: Label,
@@ -85,6 +86,10 @@ impl Builder {
         self.lines
     }
 
+    pub fn lines_in_block(&self) -> usize {
+        self.lines - self.lines_before_block
+    }
+
     /// An instruction with a result of type `ty`.
     pub fn value(&mut self, ty: Type, instruction: Arguments) -> Operand {
         let result = self.register(ty);
@@ -107,7 +112,7 @@ impl Builder {
 
     /// Starts a basic block. The one before has ended with a jump, branch or return.
     pub fn begin(&mut self, label: Label) {
-        self.current = label;
+        (self.current, self.lines_before_block) = (label, self.lines);
         self.effect(format_args!("{label}:"));
     }
 

@@ -38,6 +38,10 @@ pub const PASSES: &str = "function(mem2reg,early-cse<memssa>,simplifycfg,\
 /// In statements on one register's worth of lanes.
 pub const SECTION_SIZE: usize = 3000;
 
+/// In statements. Such a kernel takes seconds to compile, and with masks and gathers more than twice as long.
+const HUGE_SIZE: usize = 30_000;
+const VECTOR_HANDICAP: f64 = 3.0;
+
 const WARP_SIZE: u32 = 32;
 
 /// The block sizes that code is for.
@@ -107,18 +111,25 @@ pub fn generate(mut function: Function, options: Options) -> Generated {
     let sizes = function
         .with_callees()
         .map(|it| emit::size_of_code(&it.body));
-    let max_pieces = match sizes.sum() {
+    let size = sizes.sum();
+    let max_pieces = match size {
         ..1000 if !is_crowded => 4,
         ..2500 if !is_crowded => 2,
         _ => 1,
     };
-    let layout = choose_layout(&function, options, max_pieces);
+    let handicap = if size > HUGE_SIZE {
+        VECTOR_HANDICAP
+    } else {
+        1.0
+    };
+    let layout = choose_layout(&function, options, max_pieces, handicap);
     tracing::debug!("{:?} runs in gangs of {}", options.block, layout.width);
     emit::emit(&layout, &Shapes::new(&layout), options)
 }
 
-/// A gang is at most `max_pieces` registers wide, unless it has to be a warp.
-fn choose_layout(function: &Function, options: Options, max_pieces: u32) -> Layout {
+/// A gang is at most `max_pieces` registers wide, unless it has to be a warp. Vector code has to be
+/// `handicap` times as fast as scalar code to be chosen.
+fn choose_layout(function: &Function, options: Options, max_pieces: u32, handicap: f64) -> Layout {
     let Options { isa, block, .. } = options;
     let needs_warps = function.contains(Op::needs_whole_warp);
     let widths = match options.width {
@@ -144,7 +155,14 @@ fn choose_layout(function: &Function, options: Options, max_pieces: u32) -> Layo
     let rated = layouts.map(|layout| {
         let cycles = cost::estimate(&layout, &Shapes::new(&layout), isa);
         tracing::trace!("gangs of {} would take {cycles:.0} cycles", layout.width);
-        (cycles, layout)
+        (
+            if layout.width > 1 {
+                handicap * cycles
+            } else {
+                cycles
+            },
+            layout,
+        )
     });
     let best = rated.min_by(|a, b| a.0.total_cmp(&b.0));
     best.expect("there is always a width to try").1

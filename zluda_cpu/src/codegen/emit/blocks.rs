@@ -1,6 +1,9 @@
 //! The entry point, which loops over blocks.
 
-use super::{Emitter, Parts, flow::Round};
+use super::{
+    Emitter, Parts,
+    flow::{LONG_LOOP, Round},
+};
 use crate::{abi::Geometry, codegen::ENTRY};
 use std::mem::offset_of;
 use zluda_llvm::{Builder, Odds, Operand, Type, Variable};
@@ -10,6 +13,9 @@ use zluda_ptx::ir::{Special, Value};
 const ATTRIBUTES: &str = "nounwind alignstack(64) null_pointer_is_valid \"no-builtins\" \
                           \"probe-stack\"=\"inline-asm\" \
                           \"min-legal-vector-width\"=\"512\" \"prefer-vector-width\"=\"512\"";
+
+/// In lines.
+const LONG_BLOCK: usize = 500;
 
 /// The entry's arguments, and where it has got to.
 pub struct Frame {
@@ -103,7 +109,12 @@ impl Emitter<'_> {
         self.b.compare("ne", zero, ty.constant(0))
     }
 
-    pub(super) fn end_basic_block(&mut self) {
+    /// LLVM takes quadratic time over a basic block, so in long code each is cut in good time.
+    pub(super) fn keep_block_short(&mut self) {
+        let is_long_code = self.draft.emitted > LONG_LOOP || !self.sections.is_one_function;
+        if !is_long_code || self.b.lines_in_block() < LONG_BLOCK {
+            return;
+        }
         let never = self.never();
         self.fork(
             never,

@@ -6,8 +6,6 @@ use zluda_llvm::{Odds, Operand};
 /// In instructions of the IR. What LLVM would hoist out of a longer loop has to be spilled, and
 /// allocating registers for it takes quadratic time.
 pub const LONG_LOOP: usize = 2000;
-/// LLVM takes quadratic time over a basic block, so long code is cut this often.
-pub const LONG_BLOCK: usize = 500;
 
 /// How one round of a loop ends.
 pub struct Round {

@@ -198,11 +198,7 @@ impl Emitter<'_> {
 
     fn instruction(&mut self, instruction: &Instruction) {
         self.draft.emitted += 1;
-        if self.draft.emitted > flow::LONG_LOOP
-            && self.draft.emitted.is_multiple_of(flow::LONG_BLOCK)
-        {
-            self.end_basic_block();
-        }
+        self.keep_block_short();
         let Instruction { op, args, results } = instruction;
         if !op.has_effect() && results.iter().all(|&it| self.shapes.of(it).is_constant()) {
             return;

@@ -133,11 +133,13 @@ impl Emitter<'_> {
     }
 
     pub(super) fn keep(&mut self, value: Value, parts: &[Operand]) {
+        self.keep_block_short();
         let addresses = self.slot(value);
         self.store_parts(&addresses, parts);
     }
 
     pub(super) fn kept(&mut self, value: Value) -> Parts {
+        self.keep_block_short();
         let addresses = self.slot(value);
         self.load_parts(&addresses, &self.blank(value))
     }
