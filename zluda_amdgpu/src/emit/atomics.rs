@@ -28,6 +28,12 @@ impl Cell {
 
 impl Emitter<'_> {
     pub(super) fn fence(&mut self, scope: &str, order: &str) {
+        if order != "acquire" {
+            // LLVM's machine code sinks a load past a fence, but not past what may be a store.
+            (self.b).effect(format_args!(
+                r#"call void asm sideeffect "", "~{{memory}}"()"#
+            ));
+        }
         (self.b).effect(format_args!(r#"fence syncscope("{scope}") {order}"#));
     }
 
