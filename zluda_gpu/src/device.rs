@@ -32,10 +32,12 @@ pub fn usable<V: Vendor>(
     Ok(devices)
 }
 
-struct Device<V: Vendor> {
-    gpu: Arc<Gpu<V>>,
+pub(crate) struct Device<V: Vendor> {
+    pub gpu: Arc<Gpu<V>>,
     transfers: Arc<Transfers<V>>,
     status: OnceCell<Arc<Status>>,
+    has_virtual_memory: OnceCell<bool>,
+    pub has_large_ranges: OnceCell<bool>,
 }
 
 /// What all objects of a device share.
@@ -70,11 +72,20 @@ impl<V: Vendor> Gpu<V> {
 
     pub fn block(&self, kind: MemoryKind, allocation: Allocation) -> Arc<dyn hal::Memory> {
         let home = self.home(kind);
-        Arc::new(Block { allocation, home })
+        let export = None;
+        Arc::new(Block {
+            allocation,
+            home,
+            export,
+        })
     }
 }
 
 impl<V: Vendor> Device<V> {
+    pub fn vendor(&self) -> &V {
+        &self.gpu.vendor
+    }
+
     fn new(vendor: V) -> Self {
         let gpu = Arc::new(Gpu {
             vendor,
@@ -84,6 +95,8 @@ impl<V: Vendor> Device<V> {
         Self {
             transfers: Arc::new(Transfers::new(&gpu)),
             status: OnceCell::new(),
+            has_virtual_memory: OnceCell::new(),
+            has_large_ranges: OnceCell::new(),
             gpu,
         }
     }
@@ -95,7 +108,30 @@ impl<V: Vendor> hal::Device for Device<V> {
     }
 
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Arc<dyn hal::Memory>> {
-        Ok(self.gpu.block(kind, self.gpu.vendor.allocate(kind, size)?))
+        let (allocation, gpu) = (self.vendor().allocate(kind, size)?, self.gpu.clone());
+        let address = allocation.address;
+        Ok(Arc::new(Block {
+            allocation,
+            home: gpu.home(kind),
+            export: Some(Box::new(move || gpu.vendor.export(address, size))),
+        }))
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn hal::VirtualMemory> {
+        let is_there = self
+            .has_virtual_memory
+            .get_or_init(|| self.vendor().has_virtual_memory());
+        is_there.then_some(self)
+    }
+
+    fn shares(&self, kind: MemoryKind) -> bool {
+        kind == MemoryKind::Device && self.vendor().shares_memory()
+    }
+
+    fn import(&self, import: hal::Import) -> Result<Arc<dyn hal::Memory>> {
+        Ok(self
+            .gpu
+            .block(MemoryKind::Device, self.vendor().import(import)?))
     }
 
     fn migrates_managed_memory(&self) -> bool {

@@ -15,6 +15,7 @@ mod table;
 mod timestamp;
 pub mod transfer;
 mod vendor;
+mod virtual_memory;
 
 pub use device::usable;
 pub use health::Health;
@@ -23,3 +24,4 @@ pub use table::{Handle, Outcome, text};
 pub use vendor::{
     Allocation, Code, Dispatch, Marker, Request, Shape, Stream, Vendor, check_shared_memory,
 };
+pub use virtual_memory::Mapper;

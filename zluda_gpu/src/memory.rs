@@ -1,6 +1,8 @@
 //! A block of memory, and where it is.
 
 use crate::Allocation;
+use std::ops::Range;
+use zluda_hal::{Export, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Home {
@@ -13,10 +15,17 @@ pub enum Home {
 pub struct Block {
     pub allocation: Allocation,
     pub home: Home,
+    pub export: Option<Box<dyn Fn() -> Result<Export> + Send + Sync>>,
 }
 
 impl zluda_hal::Memory for Block {
     fn address(&self) -> u64 {
         self.allocation.address
+    }
+
+    fn export(&self, _: Range<u64>) -> Result<Export> {
+        self.export
+            .as_ref()
+            .expect("core exports only device memory")()
     }
 }

@@ -1,12 +1,12 @@
 //! What a backend supplies. Arguments have been checked, and nothing here waits for the device.
 
-use crate::Health;
+use crate::{Health, Mapper};
 use std::any::Any;
-use zluda_hal::{DeviceInfo, Error, MemoryKind, Result};
+use zluda_hal::{DeviceInfo, Error, Export, Import, MemoryKind, Result};
 use zluda_ptx::Kernel;
 
 /// One device of a vendor's runtime.
-pub trait Vendor: Send + Sync + 'static {
+pub trait Vendor: Mapper {
     type Code: Code;
     type Marker: Marker;
     type Stream: Stream<Code = Self::Code, Marker = Self::Marker>;
@@ -26,6 +26,14 @@ pub trait Vendor: Send + Sync + 'static {
     }
 
     fn map_host_memory(&self, address: u64, size: u64) -> Result<Allocation>;
+
+    /// Whether device memory from `allocate` can be exported and imported.
+    fn shares_memory(&self) -> bool;
+
+    /// Takes a whole allocation.
+    fn export(&self, address: u64, size: u64) -> Result<Export>;
+
+    fn import(&self, import: Import) -> Result<Allocation>;
 
     fn can_reach(&self, peer: &Self) -> bool;
 
@@ -50,7 +58,7 @@ pub trait Vendor: Send + Sync + 'static {
 /// Memory at an address that the device can use.
 pub struct Allocation {
     pub address: u64,
-    /// It is one object to the runtime, as [`Stream::copy`] needs.
+    /// It is one object to the runtime, as [`Stream::copy`] and [`Stream::fill`] need.
     pub is_whole: bool,
     /// Releases the memory when it is dropped.
     pub owner: Box<dyn Any + Send + Sync>,

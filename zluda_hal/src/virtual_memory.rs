@@ -7,6 +7,12 @@ use std::{any::Any, sync::Arc};
 pub const GRANULE: u64 = 2 << 20;
 
 pub trait VirtualMemory: Send + Sync {
+    /// Ranges can be far larger than any memory. Programs that are told of virtual memory count
+    /// on that, and give up without it.
+    fn has_large_ranges(&self) -> bool {
+        true
+    }
+
     /// Pages can be of [`MemoryKind::Host`].
     fn has_host_pages(&self) -> bool {
         false

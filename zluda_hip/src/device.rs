@@ -2,10 +2,11 @@
 
 use crate::code::{self, Code};
 use crate::stream::{Event, Stream};
-use crate::{gpu::Gpu, memory, runtime::Runtime, sys::*};
+use crate::{agent::Agent, gpu::Gpu, memory, runtime::Runtime, sharing, sys::*};
+use std::sync::OnceLock;
 use zluda_amdgpu::{Clocks, Compiler};
 use zluda_gpu::{Allocation, Health, Request, Vendor, text};
-use zluda_hal::{DeviceInfo, Error, MemoryKind, Result};
+use zluda_hal::{DeviceInfo, Error, Export, Import, MemoryKind, Result};
 use zluda_ptx::Kernel;
 
 const LARGEST_BLOCK: u32 = 1024;
@@ -15,7 +16,8 @@ const MOST_RESIDENT_BLOCKS: u32 = 16;
 const SHARED_GRANULE: u32 = 1280;
 
 pub struct Device {
-    gpu: Gpu,
+    pub gpu: Gpu,
+    agent: OnceLock<Agent>,
     info: DeviceInfo,
     compiler: Compiler,
     wave_size: u32,
@@ -74,11 +76,19 @@ impl Device {
         };
         Ok(Self {
             gpu,
+            agent: OnceLock::new(),
             info,
             compiler: Compiler::new(isa, clocks).map_err(|error| error.to_string())?,
             wave_size: isa.wave_size(),
             shared_memory,
         })
+    }
+
+    pub fn agent(&self) -> Result<Agent> {
+        match self.agent.get() {
+            Some(&known) => Ok(known),
+            None => Agent::of(&self.gpu).inspect(|&found| _ = self.agent.set(found)),
+        }
     }
 }
 
@@ -105,6 +115,19 @@ impl Vendor for Device {
 
     fn map_host_memory(&self, address: u64, size: u64) -> Result<Allocation> {
         memory::register(&self.gpu, address, size)
+    }
+
+    fn shares_memory(&self) -> bool {
+        self.gpu
+            .system_has(hsa_system_info_t::AMD_SYSTEM_INFO_DMABUF_SUPPORTED)
+    }
+
+    fn export(&self, address: u64, size: u64) -> Result<Export> {
+        sharing::export(&self.gpu, address, size)
+    }
+
+    fn import(&self, import: Import) -> Result<Allocation> {
+        sharing::import(&self.gpu, self.agent()?, import)
     }
 
     fn can_reach(&self, peer: &Self) -> bool {

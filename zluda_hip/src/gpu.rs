@@ -36,6 +36,10 @@ impl Gpu {
         &self.runtime.servants[self.ordinal as usize]
     }
 
+    pub fn functions(&self) -> &'static Functions {
+        &self.runtime.hip
+    }
+
     /// For calls to which the current device does not matter.
     pub fn call(&self, call: impl FnOnce(&Functions) -> Outcome<hipError_t>) -> Result<()> {
         let hip = &self.runtime.hip;

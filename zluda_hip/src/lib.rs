@@ -1,5 +1,6 @@
 //! The backend for AMD's GPUs, over the HIP runtime. `docs/hip.md` describes its design and limits.
 
+mod agent;
 mod code;
 mod device;
 mod errors;
@@ -9,9 +10,11 @@ mod library;
 mod memory;
 mod runtime;
 mod servant;
+mod sharing;
 mod stream;
 mod sys;
 mod teardown;
+mod virtual_memory;
 
 use std::sync::Arc;
 use zluda_hal::Unavailable;

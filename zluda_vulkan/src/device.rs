@@ -3,7 +3,7 @@
 use crate::{
     adapter::Adapter,
     gpu::Gpu,
-    memory::Block,
+    memory::{Block, Sharing, VirtualMemory, sharing},
     probe::{self, Findings},
     program::Program,
     queue::Queue,
@@ -18,12 +18,23 @@ pub struct Device {
     gpu: Arc<Gpu>,
     transfers: Arc<Transfers>,
     timestamps: Arc<Timestamps>,
+    sharing: Sharing,
+    virtual_memory: Option<VirtualMemory>,
     findings: OnceCell<Arc<Findings>>,
 }
 
 impl Device {
     pub fn open(adapter: Adapter) -> Result<Self> {
-        let gpu = Gpu::new(adapter)?;
+        let (instance, name) = (adapter.instance.clone(), adapter.name.clone());
+        let gpu = Gpu::new(Adapter {
+            instance,
+            name,
+            ..adapter
+        })?;
+        let (sharing, is_sparse) = (
+            Sharing::of(&adapter),
+            VirtualMemory::is_offered_by(&adapter),
+        );
         // Nothing works without host memory, and only trying tells whether the driver can share it.
         Block::new(&gpu, MemoryKind::Host, 64 << 10).map_err(|error| {
             Error::Backend(format!(
@@ -33,6 +44,10 @@ impl Device {
         Ok(Device {
             transfers: Arc::new(Transfers::new(&gpu)),
             timestamps: Arc::new(Timestamps::new(&gpu)),
+            virtual_memory: is_sparse
+                .then(|| VirtualMemory::new(&gpu, &sharing))
+                .flatten(),
+            sharing,
             findings: OnceCell::new(),
             gpu,
         })
@@ -49,7 +64,22 @@ impl hal::Device for Device {
     }
 
     fn allocate(&self, kind: MemoryKind, size: u64) -> Result<Arc<dyn hal::Memory>> {
-        Ok(Arc::new(Block::new(&self.gpu, kind, size)?))
+        Ok(Arc::new(match kind {
+            MemoryKind::Device => self.sharing.allocate(&self.gpu, size)?,
+            MemoryKind::Host => Block::new(&self.gpu, kind, size)?,
+        }))
+    }
+
+    fn virtual_memory(&self) -> Option<&dyn hal::VirtualMemory> {
+        Some(self.virtual_memory.as_ref()?)
+    }
+
+    fn shares(&self, kind: MemoryKind) -> bool {
+        kind == MemoryKind::Device && self.sharing.has_plain_buffers
+    }
+
+    fn import(&self, import: hal::Import) -> Result<Arc<dyn hal::Memory>> {
+        Ok(Arc::new(sharing::import(&self.gpu, import)?))
     }
 
     fn create_queue(&self) -> Result<Arc<dyn hal::Queue>> {

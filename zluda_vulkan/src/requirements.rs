@@ -22,9 +22,10 @@ const REQUIRED_EXTENSIONS: [&CStr; 2] = [
     khr::workgroup_memory_explicit_layout::NAME,
 ];
 
-const OPTIONAL_EXTENSIONS: [&CStr; 5] = [
+const OPTIONAL_EXTENSIONS: [&CStr; 6] = [
     ext::conditional_rendering::NAME,
     ext::shader_atomic_float::NAME,
+    khr::external_memory_fd::NAME,
     khr::shader_clock::NAME,
     khr::shader_float_controls2::NAME,
     khr::shader_maximal_reconvergence::NAME,
@@ -101,7 +102,7 @@ impl FeatureSet {
         require!(shared_layout: workgroup_memory_explicit_layout);
         require!(shared_layout: workgroup_memory_explicit_layout8_bit_access);
         require!(shared_layout: workgroup_memory_explicit_layout16_bit_access);
-        take!(core: sparse_binding);
+        take!(core: sparse_binding, sparse_residency_buffer, sparse_residency_aliased);
         take!(v12: vulkan_memory_model_availability_visibility_chains);
         take!(v13: subgroup_size_control, maintenance4);
         take!(float_atomics: shader_buffer_float32_atomic_add, shader_shared_float32_atomic_add);

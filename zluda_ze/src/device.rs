@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use zluda_gpu::{Allocation, Handle, Health, Outcome, Request, Vendor};
-use zluda_hal::{DeviceInfo, Error, MemoryKind, Result};
+use zluda_hal::{DeviceInfo, Error, Export, Import, MemoryKind, Result};
 use zluda_ptx::{Kernel, with_compiler_stack};
 use zluda_spirv::kernel::{Features, SHARED_OVERHEAD};
 
@@ -22,6 +22,7 @@ pub struct Gpu {
     pub device: Handle<ze_device_handle_t>,
     pub health: Health,
     pub memory_ordinal: u32,
+    pub has_dma_bufs: bool,
     pub largest_plain_allocation: u64,
     pub largest_grid: [u32; 3],
     pub shared_memory: u32,
@@ -44,7 +45,7 @@ impl Gpu {
 }
 
 pub struct Device {
-    gpu: Arc<Gpu>,
+    pub gpu: Arc<Gpu>,
     info: DeviceInfo,
     features: Features,
     events: Arc<Mutex<Events>>,
@@ -76,6 +77,7 @@ impl Device {
             device: adapter.device,
             health: Health::default(),
             memory_ordinal,
+            has_dma_bufs: memory::has_dma_bufs(adapter.driver, adapter.device),
             largest_plain_allocation: core.maxMemAllocSize,
             largest_grid: [
                 compute.maxGroupCountX,
@@ -148,6 +150,18 @@ impl Vendor for Device {
 
     fn map_host_memory(&self, address: u64, size: u64) -> Result<Allocation> {
         memory::register(&self.gpu, address, size)
+    }
+
+    fn shares_memory(&self) -> bool {
+        self.gpu.has_dma_bufs
+    }
+
+    fn export(&self, address: u64, _: u64) -> Result<Export> {
+        memory::export(&self.gpu, address)
+    }
+
+    fn import(&self, import: Import) -> Result<Allocation> {
+        memory::import(&self.gpu, import)
     }
 
     fn can_reach(&self, peer: &Self) -> bool {

@@ -11,6 +11,7 @@ mod events;
 mod list;
 mod loader;
 mod memory;
+mod virtual_memory;
 
 mod sys {
     pub use zluda_ze_sys::*;

@@ -4,12 +4,14 @@ use crate::{device::Gpu, driver::Driver, errors::Checked, sys::*};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, btree_map::Entry};
 use std::ops::Range;
-use std::ptr::{from_ref, null};
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::ptr::{from_ref, null, null_mut};
 use std::sync::Arc;
 use zluda_gpu::{Allocation, Handle};
-use zluda_hal::{Error, MEMORY_ALIGNMENT, MemoryKind, Result};
+use zluda_hal::{Error, Export, Import, MEMORY_ALIGNMENT, MemoryKind, Result};
 
 const PAGE: u64 = 4096;
+const DMA_BUF: u32 = ze_external_memory_type_flag_t::DMA_BUF.0;
 
 pub struct Block {
     gpu: Arc<Gpu>,
@@ -60,6 +62,14 @@ impl Block {
         let extension = limits(gpu, size);
         match kind {
             MemoryKind::Host => Self::on_the_host(gpu, size, MEMORY_ALIGNMENT, extension),
+            MemoryKind::Device if gpu.has_dma_bufs => {
+                let exportable = ze_external_memory_export_desc_t {
+                    stype: ze_structure_type_t::EXTERNAL_MEMORY_EXPORT_DESC,
+                    pNext: extension,
+                    flags: DMA_BUF,
+                };
+                Self::on_the_device(gpu, size as usize, from_ref(&exportable).cast())
+            }
             MemoryKind::Device => Self::on_the_device(gpu, size as usize, extension),
         }
     }
@@ -135,7 +145,59 @@ impl Drop for Block {
     }
 }
 
-fn make_resident(
+pub fn has_dma_bufs(driver: &Driver, device: Handle<ze_device_handle_t>) -> bool {
+    let mut types = ze_device_external_memory_properties_t {
+        stype: ze_structure_type_t::DEVICE_EXTERNAL_MEMORY_PROPERTIES,
+        ..Default::default()
+    };
+    // SAFETY: the pointer is to a place for the answer.
+    let asked = unsafe {
+        driver
+            .ze
+            .zeDeviceGetExternalMemoryProperties(device.get(), &mut types)
+    };
+    let both = types.memoryAllocationExportTypes & types.memoryAllocationImportTypes;
+    asked.check().is_ok() && both & DMA_BUF != 0
+}
+
+pub fn export(gpu: &Gpu, address: u64) -> Result<Export> {
+    let mut export = ze_external_memory_export_fd_t {
+        stype: ze_structure_type_t::EXTERNAL_MEMORY_EXPORT_FD,
+        pNext: null(),
+        flags: DMA_BUF,
+        fd: -1,
+    };
+    let mut properties = ze_memory_allocation_properties_t {
+        stype: ze_structure_type_t::MEMORY_ALLOCATION_PROPERTIES,
+        pNext: (&raw mut export).cast(),
+        ..Default::default()
+    };
+    // SAFETY: the block was made for this. The descriptor is the driver's until it is freed.
+    let descriptor = unsafe {
+        gpu.call(|ze| {
+            ze.zeMemGetAllocProperties(gpu.context(), address as _, &mut properties, null_mut())
+        })?;
+        BorrowedFd::borrow_raw(export.fd)
+    };
+    Ok(descriptor.try_clone_to_owned()?.into())
+}
+
+pub fn import(gpu: &Arc<Gpu>, Import { export, size, .. }: Import) -> Result<Allocation> {
+    let source = ze_external_memory_import_fd_t {
+        stype: ze_structure_type_t::EXTERNAL_MEMORY_IMPORT_FD,
+        pNext: limits(gpu, size),
+        flags: DMA_BUF,
+        fd: export.descriptors[0].as_raw_fd(),
+    };
+    let block = Block::on_the_device(gpu, size as usize, from_ref(&source).cast())?;
+    Ok(Allocation {
+        address: block.address,
+        is_whole: true,
+        owner: Box::new((block, export)),
+    })
+}
+
+pub fn make_resident(
     gpu: &Gpu,
     guest: Handle<ze_device_handle_t>,
     address: u64,

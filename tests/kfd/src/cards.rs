@@ -48,6 +48,11 @@ impl Card {
         self.index + 1
     }
 
+    /// What the files of its memory are called.
+    pub fn file_name(&self) -> String {
+        format!("kfd-{}", self.id())
+    }
+
     pub fn render_minor(&self) -> u32 {
         FIRST_RENDER_MINOR + self.index
     }

@@ -5,6 +5,7 @@ use crate::{
     events, give_up,
     memory::{self, Allocation, Backing, Pages},
     queues::{self, Ring},
+    sharing,
 };
 use amdgpu_interpreter::{PRIVATE_APERTURE, SHARED_APERTURE};
 use std::{ffi::c_void, slice};
@@ -83,8 +84,8 @@ pub unsafe fn answer(number: u8, argument: *mut c_void) -> Result<(), Errno> {
     unsafe {
         let id = || *argument.cast::<u32>();
         match number {
-            // The first version with event ages, and the last without virtual memory.
-            0x01 => *argument.cast() = [1u32, 14],
+            // The first version with virtual memory.
+            0x01 => *argument.cast() = [1u32, 15],
             0x02 => create_queue(&mut *argument.cast()),
             0x03 => queues::destroy(id()),
             0x05 => {
@@ -116,6 +117,8 @@ pub unsafe fn answer(number: u8, argument: *mut c_void) -> Result<(), Errno> {
                 }
                 request.done = request.count;
             }
+            0x1c => sharing::describe(&mut *argument.cast()),
+            0x1d => sharing::import(&mut *argument.cast()),
             0x1e => queues::make_cooperative(id()),
             // Shared virtual memory, about which the runtime asks after a page fault.
             0x20 => return Err(libc::EINVAL),
@@ -125,6 +128,7 @@ pub unsafe fn answer(number: u8, argument: *mut c_void) -> Result<(), Errno> {
                 let request = &mut *argument.cast::<AvailableMemory>();
                 request.bytes = memory::available(Card::with_id(request.gpu));
             }
+            0x24 => sharing::export(&mut *argument.cast()),
             // Cache policy, queue priority, scratch backing, tiling, trap handler, address space,
             // compute-unit mask and debugging: none changes what a kernel computes.
             0x04 | 0x07 | 0x11 | 0x12 | 0x13 | 0x15 | 0x1a | 0x25 => {}
@@ -174,19 +178,21 @@ fn allocate(request: &mut Allocate) -> Result<(), Errno> {
     const USER: u32 = 4;
     const WRITABLE: u32 = 1 << 31;
     let (card, size) = (Card::with_id(request.gpu), request.size);
-    let mut pages = |limit| {
-        let pages = (size <= limit).then(|| Pages::new(size)).flatten();
-        let pages = pages.ok_or(libc::ENOMEM)?;
+    let mut pages = |limit, make: &dyn Fn() -> Option<Pages>| {
+        let pages = (size <= limit).then(make).flatten().ok_or(libc::ENOMEM)?;
         request.offset = pages.offset;
         Ok::<_, Errno>(pages)
     };
     let backing = match request.flags & (DEVICE | USER) {
-        DEVICE => Backing::Device(card, pages(memory::available(card))?),
+        DEVICE => Backing::Device(
+            card,
+            pages(memory::available(card), &|| Pages::on(card, size))?.into(),
+        ),
+        USER if size > MEMORY_SIZE => return Err(libc::ENOMEM),
         USER => Backing::User(request.offset as usize),
-        _ => Backing::System(pages(MEMORY_SIZE)?),
+        _ => Backing::System(pages(MEMORY_SIZE, &|| Pages::new(size))?),
     };
-    request.handle = request.address;
-    memory::add(Allocation {
+    request.handle = memory::add(Allocation {
         address: request.address,
         size,
         backing,

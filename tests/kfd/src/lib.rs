@@ -12,6 +12,7 @@ mod ioctl;
 mod memory;
 mod packets;
 mod queues;
+mod sharing;
 mod topology;
 
 /// Ends the process, so that no test passes on something that the stand-in made up.

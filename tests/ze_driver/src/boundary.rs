@@ -1,6 +1,7 @@
 //! The C entry points. Each turns its arguments into safe types, and fails when a test asks.
 
 use crate::handles::{self, Object};
+use crate::virtual_memory::*;
 use crate::{devices::*, events::*, kernels::*, lists::*, memory::*, modules::*, transfers::*};
 use std::io::Write;
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -22,6 +22,7 @@ mod progress;
 mod signature;
 mod tables;
 mod transfers;
+mod virtual_memory;
 
 pub use modules::BUILD_OPTIONS;
 pub use signature::Signature;

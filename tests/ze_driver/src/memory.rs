@@ -5,12 +5,15 @@ use crate::devices::{Context, Device, MEMORY, are_peers, same_context};
 use crate::handles;
 use parking_lot::Mutex;
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::ops::Range;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::sync::{Arc, atomic::Ordering};
 use zluda_ze_sys::{ze_structure_type_t as Stype, *};
 
 /// Each allocation has at least this much inaccessible memory on either side.
 const GUARD: usize = 64 << 10;
+const DMA_BUF: u32 = ze_external_memory_type_flag_t::DMA_BUF.0;
 
 pub struct Allocation {
     context: Arc<Context>,
@@ -19,6 +22,8 @@ pub struct Allocation {
     mapping: Option<Range<usize>>,
     /// The device and its handle; `None` for host memory.
     owner: Option<(Arc<Device>, usize)>,
+    /// If it can be exported. As in Intel's driver, the descriptor stays ours.
+    file: Option<File>,
 }
 
 static ALLOCATIONS: Mutex<BTreeMap<usize, Arc<Allocation>>> = Mutex::new(BTreeMap::new());
@@ -82,10 +87,93 @@ fn map(size: usize, alignment: usize) -> Option<(Range<usize>, Range<usize>)> {
         let mapping = (mapping != libc::MAP_FAILED).then_some(mapping as usize)?;
         let start = (mapping + GUARD).next_multiple_of(alignment);
         libc::mprotect(start as _, size, libc::PROT_READ | libc::PROT_WRITE);
-        // New memory is not cleared on a GPU.
-        (start as *mut u8).write_bytes(0xa5, size.min(4096));
+        soil(&(start..start + size));
         Some((start..start + size, mapping..mapping + length))
     }
+}
+
+pub fn file_of(size: usize) -> File {
+    // SAFETY: the descriptor is new. If the call failed, so does `set_len`.
+    let file = unsafe { File::from_raw_fd(libc::memfd_create(c"ze".as_ptr(), libc::MFD_CLOEXEC)) };
+    file.set_len(size as u64)
+        .expect("a sparse file can be made");
+    file
+}
+
+/// Makes some of the driver's own addresses show a file.
+pub fn show(file: &impl AsRawFd, range: Range<usize>) {
+    let (access, flags) = (
+        libc::PROT_READ | libc::PROT_WRITE,
+        libc::MAP_SHARED | libc::MAP_FIXED,
+    );
+    // SAFETY: the addresses are ours, and nothing uses them yet.
+    let shown = unsafe {
+        libc::mmap(
+            range.start as _,
+            range.len(),
+            access,
+            flags,
+            file.as_raw_fd(),
+            0,
+        )
+    };
+    assert_ne!(shown, libc::MAP_FAILED);
+}
+
+pub fn add_mapping(context: Arc<Context>, handle: usize, range: Range<usize>) -> Outcome {
+    let device = handles::get::<Device>(handle as _)?;
+    device
+        .allocated
+        .fetch_add(range.len() as u64, Ordering::Relaxed);
+    register(Allocation {
+        context,
+        range,
+        mapping: None,
+        owner: Some((device, handle)),
+        file: None,
+    });
+    Ok(())
+}
+
+pub fn zeDeviceGetExternalMemoryProperties(
+    _: Arc<Device>,
+    out: &mut ze_device_external_memory_properties_t,
+) -> Outcome {
+    (
+        out.memoryAllocationExportTypes,
+        out.memoryAllocationImportTypes,
+    ) = (DMA_BUF, DMA_BUF);
+    typed(out.stype, Stype::DEVICE_EXTERNAL_MEMORY_PROPERTIES)
+}
+
+/// Gives new device memory a file or another's, if its description asks for that.
+fn share(extensions: *const c_void, range: Range<usize>) -> Outcome<Option<File>> {
+    let export = extension::<ze_external_memory_export_desc_t>(
+        extensions,
+        Stype::EXTERNAL_MEMORY_EXPORT_DESC,
+    );
+    let import =
+        extension::<ze_external_memory_import_fd_t>(extensions, Stype::EXTERNAL_MEMORY_IMPORT_FD);
+    // SAFETY: each has its type.
+    let (export, import) = unsafe { (export.map(|it| *it), import.map(|it| *it)) };
+    let flags = export.map(|it| it.flags).or(import.map(|it| it.flags));
+    require(
+        flags.is_none_or(|flags| flags == DMA_BUF),
+        "the device has no such external memory",
+    )?;
+    import.inspect(|import| show(&import.fd, range.clone()));
+    Ok(export.map(|_| {
+        let file = file_of(range.len());
+        show(&file, range.clone());
+        soil(&range);
+        file
+    }))
+}
+
+/// New memory is not cleared on a GPU.
+fn soil(range: &Range<usize>) {
+    // SAFETY: the memory is new, and open.
+    unsafe { (range.start as *mut u8).write_bytes(0xa5, range.len().min(4096)) };
 }
 
 fn register(allocation: Allocation) -> *mut c_void {
@@ -116,6 +204,7 @@ pub fn zeMemAllocDevice(
     let allocated = device.allocated.fetch_add(size as u64, Ordering::Relaxed);
     let allocation = Allocation {
         context,
+        file: share(desc.pNext, range.clone())?,
         range,
         mapping: Some(mapping),
         owner: Some((device, handle as usize)),
@@ -172,6 +261,7 @@ pub fn zeMemAllocHost(
         range,
         mapping,
         owner: None,
+        file: None,
     });
     Ok(())
 }
@@ -200,6 +290,14 @@ pub fn zeMemGetAllocProperties(
         Some(None) => (ze_memory_type_t::HOST, 0),
         Some(Some((_, handle))) => (ze_memory_type_t::DEVICE, *handle),
     };
+    if let Some(export) =
+        extension::<ze_external_memory_export_fd_t>(out.pNext, Stype::EXTERNAL_MEMORY_EXPORT_FD)
+    {
+        let file = found.as_ref().and_then(|found| found.file.as_ref());
+        require(file.is_some(), "the memory was not made for export")?;
+        // SAFETY: it has that type.
+        unsafe { (*export).fd = file.map_or(-1, File::as_raw_fd) };
+    }
     (out.type_, out.pageSize) = (kind, GUARD as u64);
     out.id = found.map_or(0, |found| found.range.start as u64);
     device.slots(1).fill(handle as _);

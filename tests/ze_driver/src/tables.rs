@@ -34,6 +34,7 @@ tables! {
         pfnGetMemoryProperties: zeDeviceGetMemoryProperties,
         pfnGetMemoryAccessProperties: zeDeviceGetMemoryAccessProperties,
         pfnGetCacheProperties: zeDeviceGetCacheProperties,
+        pfnGetExternalMemoryProperties: zeDeviceGetExternalMemoryProperties,
         pfnCanAccessPeer: zeDeviceCanAccessPeer,
         pfnGetStatus: zeDeviceGetStatus,
         pfnGetGlobalTimestamps: zeDeviceGetGlobalTimestamps,
@@ -97,6 +98,15 @@ tables! {
         pfnGetProperties: zeKernelGetProperties,
     }
     zeGetSamplerProcAddrTable(ze_sampler_dditable_t) {}
-    zeGetPhysicalMemProcAddrTable(ze_physical_mem_dditable_t) {}
-    zeGetVirtualMemProcAddrTable(ze_virtual_mem_dditable_t) {}
+    zeGetPhysicalMemProcAddrTable(ze_physical_mem_dditable_t) {
+        pfnCreate: zePhysicalMemCreate,
+        pfnDestroy: zePhysicalMemDestroy,
+    }
+    zeGetVirtualMemProcAddrTable(ze_virtual_mem_dditable_t) {
+        pfnQueryPageSize: zeVirtualMemQueryPageSize,
+        pfnReserve: zeVirtualMemReserve,
+        pfnFree: zeVirtualMemFree,
+        pfnMap: zeVirtualMemMap,
+        pfnUnmap: zeVirtualMemUnmap,
+    }
 }

@@ -34,7 +34,9 @@ struct End {
 
 impl From<Place<'_>> for End {
     fn from(place: Place) -> Self {
-        let Block { allocation, home } = ours(&**place.memory);
+        let Block {
+            allocation, home, ..
+        } = ours(&**place.memory);
         Self {
             address: allocation.address + place.offset,
             pitch: place.pitch,
@@ -87,7 +89,7 @@ impl<V: Vendor> Transfers<V> {
         } else {
             (pattern == [pattern[0]; 4]).then_some(1)
         };
-        if let Some(unit) = unit.filter(|_| rows.count == 1 && self.owns(to)) {
+        if let Some(unit) = unit.filter(|_| rows.count == 1 && self.owns(to) && to.is_whole) {
             let work = Work::Fill {
                 to: to.address,
                 pattern,

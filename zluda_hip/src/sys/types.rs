@@ -423,12 +423,107 @@ impl hsa_status_t {
 #[repr(transparent)]
 #[derive(Copy, Clone, Hash, PartialEq, Eq)]
 pub struct hsa_status_t(pub c_uint);
+impl hsa_access_permission_t {
+    pub const NONE: Self = Self(0);
+    pub const RO: Self = Self(1);
+    pub const WO: Self = Self(2);
+    pub const RW: Self = Self(3);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hsa_access_permission_t(pub c_uint);
+impl hsa_system_info_t {
+    pub const SYSTEM_INFO_VERSION_MAJOR: Self = Self(0);
+    pub const SYSTEM_INFO_VERSION_MINOR: Self = Self(1);
+    pub const SYSTEM_INFO_TIMESTAMP: Self = Self(2);
+    pub const SYSTEM_INFO_TIMESTAMP_FREQUENCY: Self = Self(3);
+    pub const SYSTEM_INFO_SIGNAL_MAX_WAIT: Self = Self(4);
+    pub const SYSTEM_INFO_ENDIANNESS: Self = Self(5);
+    pub const SYSTEM_INFO_MACHINE_MODEL: Self = Self(6);
+    pub const SYSTEM_INFO_EXTENSIONS: Self = Self(7);
+    pub const AMD_SYSTEM_INFO_BUILD_VERSION: Self = Self(512);
+    pub const AMD_SYSTEM_INFO_SVM_SUPPORTED: Self = Self(513);
+    pub const AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT: Self = Self(514);
+    pub const AMD_SYSTEM_INFO_MWAITX_ENABLED: Self = Self(515);
+    pub const AMD_SYSTEM_INFO_DMABUF_SUPPORTED: Self = Self(516);
+    pub const AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED: Self = Self(517);
+    pub const AMD_SYSTEM_INFO_XNACK_ENABLED: Self = Self(518);
+    pub const AMD_SYSTEM_INFO_EXT_VERSION_MAJOR: Self = Self(519);
+    pub const AMD_SYSTEM_INFO_EXT_VERSION_MINOR: Self = Self(520);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hsa_system_info_t(pub c_uint);
 #[repr(C)]
 #[derive(Default, Copy, Clone)]
 pub struct hsa_agent_s {
     pub handle: u64,
 }
 pub type hsa_agent_t = hsa_agent_s;
+#[repr(C)]
+#[derive(Default, Copy, Clone)]
+pub struct hsa_amd_memory_pool_s {
+    pub handle: u64,
+}
+pub type hsa_amd_memory_pool_t = hsa_amd_memory_pool_s;
+impl hsa_amd_memory_pool_global_flag_s {
+    pub const KERNARG_INIT: Self = Self(1);
+    pub const FINE_GRAINED: Self = Self(2);
+    pub const COARSE_GRAINED: Self = Self(4);
+    pub const EXTENDED_SCOPE_FINE_GRAINED: Self = Self(8);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hsa_amd_memory_pool_global_flag_s(pub c_uint);
+pub use self::hsa_amd_memory_pool_global_flag_s as hsa_amd_memory_pool_global_flag_t;
+impl hsa_amd_memory_pool_info_t {
+    pub const SEGMENT: Self = Self(0);
+    pub const GLOBAL_FLAGS: Self = Self(1);
+    pub const SIZE: Self = Self(2);
+    pub const RUNTIME_ALLOC_ALLOWED: Self = Self(5);
+    pub const RUNTIME_ALLOC_GRANULE: Self = Self(6);
+    pub const RUNTIME_ALLOC_ALIGNMENT: Self = Self(7);
+    pub const ACCESSIBLE_BY_ALL: Self = Self(15);
+    pub const ALLOC_MAX_SIZE: Self = Self(16);
+    pub const LOCATION: Self = Self(17);
+    pub const RUNTIME_ALLOC_REC_GRANULE: Self = Self(18);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hsa_amd_memory_pool_info_t(pub c_uint);
+impl hsa_amd_pointer_type_t {
+    pub const UNKNOWN: Self = Self(0);
+    pub const HSA: Self = Self(1);
+    pub const LOCKED: Self = Self(2);
+    pub const GRAPHICS: Self = Self(3);
+    pub const IPC: Self = Self(4);
+    pub const RESERVED_ADDR: Self = Self(5);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hsa_amd_pointer_type_t(pub c_uint);
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct hsa_amd_pointer_info_s {
+    pub size: u32,
+    pub type_: hsa_amd_pointer_type_t,
+    pub agentBaseAddress: *mut c_void,
+    pub hostBaseAddress: *mut c_void,
+    pub sizeInBytes: usize,
+    pub userData: *mut c_void,
+    pub agentOwner: hsa_agent_t,
+    pub global_flags: u32,
+}
+impl Default for hsa_amd_pointer_info_s {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type hsa_amd_pointer_info_t = hsa_amd_pointer_info_s;
 impl hsa_amd_event_type_s {
     pub const MEMORY_FAULT_EVENT: Self = Self(0);
     pub const HW_EXCEPTION_EVENT: Self = Self(1);
@@ -518,3 +613,32 @@ impl Default for hsa_amd_event_s {
 pub type hsa_amd_event_t = hsa_amd_event_s;
 pub type hsa_amd_system_event_callback_t =
     Option<unsafe extern "C" fn(event: *const hsa_amd_event_t, data: *mut c_void) -> hsa_status_t>;
+#[repr(C)]
+#[derive(Default, Copy, Clone)]
+pub struct hsa_amd_vmem_alloc_handle_s {
+    pub handle: u64,
+}
+pub type hsa_amd_vmem_alloc_handle_t = hsa_amd_vmem_alloc_handle_s;
+impl hsa_amd_memory_type_t {
+    pub const NONE: Self = Self(0);
+    pub const PINNED: Self = Self(1);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hsa_amd_memory_type_t(pub c_uint);
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct hsa_amd_memory_access_desc_s {
+    pub permissions: hsa_access_permission_t,
+    pub agent_handle: hsa_agent_t,
+}
+impl Default for hsa_amd_memory_access_desc_s {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type hsa_amd_memory_access_desc_t = hsa_amd_memory_access_desc_s;

@@ -5,15 +5,20 @@
 
 mod buffer;
 mod mapping;
+mod pieces;
+pub mod sharing;
+mod sparse;
 
 pub use buffer::Buffer;
 pub use mapping::Mapping;
+pub use sharing::Sharing;
+pub use sparse::VirtualMemory;
 
-use crate::gpu::Gpu;
+use crate::{gpu::Gpu, instance::Instance};
 use ash::vk;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use zluda_hal::{Error, MEMORY_ALIGNMENT, MemoryKind, Result};
+use zluda_hal::{Error, Export, MEMORY_ALIGNMENT, MemoryKind, Result};
 
 /// How many addresses to try, and how far a small block's tries step. What is in the way may be
 /// the whole heap of a program that is not position-independent.
@@ -26,6 +31,7 @@ pub struct Block {
     buffer: Buffer,
     /// The same host memory, as the other devices that have copied it see it.
     imports: Mutex<Vec<Buffer>>,
+    exporter: Option<Arc<Instance>>,
 }
 
 /// A block as one device sees it.
@@ -38,15 +44,29 @@ pub struct View {
 
 impl Block {
     pub fn new(gpu: &Arc<Gpu>, kind: MemoryKind, size: u64) -> Result<Self> {
-        // An emulated device's addresses are the host's, and pages of our own are sure to be
-        // aligned and among `Mapping::likely_addresses`.
-        let create = |size| match kind {
+        Self::around(Self::buffer(gpu, kind, size)?)
+    }
+
+    /// An emulated device's addresses are the host's, and pages of our own are sure to be aligned
+    /// and among `Mapping::likely_addresses`.
+    fn buffer(gpu: &Arc<Gpu>, kind: MemoryKind, size: u64) -> Result<Buffer> {
+        match kind {
             MemoryKind::Device if !gpu.info.emulated => Buffer::on_device(gpu, size),
             _ => Buffer::on_host(gpu, size),
+        }
+    }
+
+    /// Takes the buffer, or one like it whose addresses are free on the host.
+    fn around(mut buffer: Buffer) -> Result<Self> {
+        let (gpu, size) = (buffer.gpu.clone(), buffer.size);
+        let kind = if buffer.pages.is_some() {
+            MemoryKind::Host
+        } else {
+            MemoryKind::Device
         };
+        let create = |size| Self::buffer(&gpu, kind, size);
         // While these live, the driver must offer other addresses.
         let (mut rejects, mut spacers) = (Vec::new(), Vec::<Buffer>::new());
-        let mut buffer = create(size)?;
         for _ in 0..ATTEMPTS {
             let reject = match Self::claim(buffer) {
                 Ok(block) => return Ok(block),
@@ -74,6 +94,7 @@ impl Block {
             _ if !buffer.address.is_multiple_of(MEMORY_ALIGNMENT) => None,
             Some(pages) if pages.address == buffer.address => Some(None),
             Some(pages) => reserve().and_then(|range| range.mirror(pages)).map(Some),
+            None if buffer.gpu.info.emulated => Some(None),
             None => reserve().map(Some),
         };
         match claim {
@@ -81,6 +102,7 @@ impl Block {
                 _claim,
                 buffer,
                 imports: Mutex::default(),
+                exporter: None,
             }),
             None => Err(buffer),
         }
@@ -115,5 +137,13 @@ impl Block {
 impl zluda_hal::Memory for Block {
     fn address(&self) -> u64 {
         self.buffer.address
+    }
+
+    fn export(&self, _: std::ops::Range<u64>) -> Result<Export> {
+        let exporter = self
+            .exporter
+            .as_ref()
+            .expect("core exports only device memory");
+        self.buffer.pieces.export(exporter)
     }
 }

@@ -57,6 +57,12 @@ pub struct _ze_kernel_handle_t {
     _unused: [u8; 0],
 }
 pub type ze_kernel_handle_t = *mut _ze_kernel_handle_t;
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_physical_mem_handle_t {
+    _unused: [u8; 0],
+}
+pub type ze_physical_mem_handle_t = *mut _ze_physical_mem_handle_t;
 impl _ze_result_t {
     pub const SUCCESS: Self = Self(0);
     pub const NOT_READY: Self = Self(1);
@@ -256,6 +262,22 @@ impl _ze_structure_type_t {
 #[derive(Copy, Clone, Hash, PartialEq, Eq)]
 pub struct _ze_structure_type_t(pub c_uint);
 pub use self::_ze_structure_type_t as ze_structure_type_t;
+pub type ze_external_memory_type_flags_t = u32;
+impl _ze_external_memory_type_flag_t {
+    pub const OPAQUE_FD: Self = Self(1);
+    pub const DMA_BUF: Self = Self(2);
+    pub const OPAQUE_WIN32: Self = Self(4);
+    pub const OPAQUE_WIN32_KMT: Self = Self(8);
+    pub const D3D11_TEXTURE: Self = Self(16);
+    pub const D3D11_TEXTURE_KMT: Self = Self(32);
+    pub const D3D12_HEAP: Self = Self(64);
+    pub const D3D12_RESOURCE: Self = Self(128);
+    pub const FORCE_UINT32: Self = Self(2147483647);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct _ze_external_memory_type_flag_t(pub c_uint);
+pub use self::_ze_external_memory_type_flag_t as ze_external_memory_type_flag_t;
 pub type ze_init_driver_type_desc_t = _ze_init_driver_type_desc_t;
 pub type ze_driver_uuid_t = _ze_driver_uuid_t;
 pub type ze_driver_properties_t = _ze_driver_properties_t;
@@ -269,6 +291,7 @@ pub type ze_command_queue_group_properties_t = _ze_command_queue_group_propertie
 pub type ze_device_memory_properties_t = _ze_device_memory_properties_t;
 pub type ze_device_memory_access_properties_t = _ze_device_memory_access_properties_t;
 pub type ze_device_cache_properties_t = _ze_device_cache_properties_t;
+pub type ze_device_external_memory_properties_t = _ze_device_external_memory_properties_t;
 pub type ze_context_desc_t = _ze_context_desc_t;
 pub type ze_command_queue_desc_t = _ze_command_queue_desc_t;
 pub type ze_copy_region_t = _ze_copy_region_t;
@@ -277,12 +300,16 @@ pub type ze_event_desc_t = _ze_event_desc_t;
 pub type ze_device_mem_alloc_desc_t = _ze_device_mem_alloc_desc_t;
 pub type ze_host_mem_alloc_desc_t = _ze_host_mem_alloc_desc_t;
 pub type ze_memory_allocation_properties_t = _ze_memory_allocation_properties_t;
+pub type ze_external_memory_export_desc_t = _ze_external_memory_export_desc_t;
+pub type ze_external_memory_import_fd_t = _ze_external_memory_import_fd_t;
+pub type ze_external_memory_export_fd_t = _ze_external_memory_export_fd_t;
 pub type ze_module_constants_t = _ze_module_constants_t;
 pub type ze_module_desc_t = _ze_module_desc_t;
 pub type ze_kernel_desc_t = _ze_kernel_desc_t;
 pub type ze_kernel_uuid_t = _ze_kernel_uuid_t;
 pub type ze_kernel_properties_t = _ze_kernel_properties_t;
 pub type ze_group_count_t = _ze_group_count_t;
+pub type ze_physical_mem_desc_t = _ze_physical_mem_desc_t;
 pub type ze_float_atomic_ext_properties_t = _ze_float_atomic_ext_properties_t;
 pub type ze_relaxed_allocation_limits_exp_desc_t = _ze_relaxed_allocation_limits_exp_desc_t;
 pub type ze_eu_count_ext_t = _ze_eu_count_ext_t;
@@ -652,6 +679,25 @@ impl Default for _ze_device_cache_properties_t {
         }
     }
 }
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_device_external_memory_properties_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *mut c_void,
+    pub memoryAllocationImportTypes: ze_external_memory_type_flags_t,
+    pub memoryAllocationExportTypes: ze_external_memory_type_flags_t,
+    pub imageImportTypes: ze_external_memory_type_flags_t,
+    pub imageExportTypes: ze_external_memory_type_flags_t,
+}
+impl Default for _ze_device_external_memory_properties_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 pub type ze_context_flags_t = u32;
 impl _ze_context_flag_t {
     pub const TBD: Self = Self(1);
@@ -883,6 +929,56 @@ impl Default for _ze_memory_allocation_properties_t {
         }
     }
 }
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_external_memory_export_desc_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const c_void,
+    pub flags: ze_external_memory_type_flags_t,
+}
+impl Default for _ze_external_memory_export_desc_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_external_memory_import_fd_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const c_void,
+    pub flags: ze_external_memory_type_flags_t,
+    pub fd: c_int,
+}
+impl Default for _ze_external_memory_import_fd_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_external_memory_export_fd_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const c_void,
+    pub flags: ze_external_memory_type_flags_t,
+    pub fd: c_int,
+}
+impl Default for _ze_external_memory_export_fd_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 impl _ze_module_format_t {
     pub const IL_SPIRV: Self = Self(0);
     pub const NATIVE: Self = Self(1);
@@ -1005,6 +1101,43 @@ pub struct _ze_group_count_t {
     pub groupCountX: u32,
     pub groupCountY: u32,
     pub groupCountZ: u32,
+}
+impl _ze_memory_access_attribute_t {
+    pub const NONE: Self = Self(0);
+    pub const READWRITE: Self = Self(1);
+    pub const READONLY: Self = Self(2);
+    pub const FORCE_UINT32: Self = Self(2147483647);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct _ze_memory_access_attribute_t(pub c_uint);
+pub use self::_ze_memory_access_attribute_t as ze_memory_access_attribute_t;
+pub type ze_physical_mem_flags_t = u32;
+impl _ze_physical_mem_flag_t {
+    pub const ALLOCATE_ON_DEVICE: Self = Self(1);
+    pub const ALLOCATE_ON_HOST: Self = Self(2);
+    pub const FORCE_UINT32: Self = Self(2147483647);
+}
+#[repr(transparent)]
+#[derive(Copy, Clone, Hash, PartialEq, Eq)]
+pub struct _ze_physical_mem_flag_t(pub c_uint);
+pub use self::_ze_physical_mem_flag_t as ze_physical_mem_flag_t;
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct _ze_physical_mem_desc_t {
+    pub stype: ze_structure_type_t,
+    pub pNext: *const c_void,
+    pub flags: ze_physical_mem_flags_t,
+    pub size: usize,
+}
+impl Default for _ze_physical_mem_desc_t {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
 }
 pub type ze_device_fp_atomic_ext_flags_t = u32;
 impl _ze_device_fp_atomic_ext_flag_t {
@@ -1259,6 +1392,12 @@ pub type ze_pfnDeviceGetCacheProperties_t = Option<
         arg3: *mut ze_device_cache_properties_t,
     ) -> ze_result_t,
 >;
+pub type ze_pfnDeviceGetExternalMemoryProperties_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_device_handle_t,
+        arg2: *mut ze_device_external_memory_properties_t,
+    ) -> ze_result_t,
+>;
 pub type ze_pfnDeviceCanAccessPeer_t = Option<
     unsafe extern "C" fn(
         arg1: ze_device_handle_t,
@@ -1290,7 +1429,7 @@ pub struct _ze_device_dditable_t {
     pub pfnGetMemoryAccessProperties: ze_pfnDeviceGetMemoryAccessProperties_t,
     pub pfnGetCacheProperties: ze_pfnDeviceGetCacheProperties_t,
     pub pfnGetImageProperties: Option<unsafe extern "C" fn()>,
-    pub pfnGetExternalMemoryProperties: Option<unsafe extern "C" fn()>,
+    pub pfnGetExternalMemoryProperties: ze_pfnDeviceGetExternalMemoryProperties_t,
     pub pfnGetP2PProperties: Option<unsafe extern "C" fn()>,
     pub pfnCanAccessPeer: ze_pfnDeviceCanAccessPeer_t,
     pub pfnGetStatus: ze_pfnDeviceGetStatus_t,
@@ -1748,22 +1887,73 @@ pub struct _ze_sampler_dditable_t {
     pub pfnDestroy: Option<unsafe extern "C" fn()>,
 }
 pub type ze_sampler_dditable_t = _ze_sampler_dditable_t;
+pub type ze_pfnPhysicalMemCreate_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: ze_device_handle_t,
+        arg3: *mut ze_physical_mem_desc_t,
+        arg4: *mut ze_physical_mem_handle_t,
+    ) -> ze_result_t,
+>;
+pub type ze_pfnPhysicalMemDestroy_t = Option<
+    unsafe extern "C" fn(arg1: ze_context_handle_t, arg2: ze_physical_mem_handle_t) -> ze_result_t,
+>;
 #[repr(C)]
 #[derive(Default, Copy, Clone)]
 pub struct _ze_physical_mem_dditable_t {
-    pub pfnCreate: Option<unsafe extern "C" fn()>,
-    pub pfnDestroy: Option<unsafe extern "C" fn()>,
+    pub pfnCreate: ze_pfnPhysicalMemCreate_t,
+    pub pfnDestroy: ze_pfnPhysicalMemDestroy_t,
     pub pfnGetProperties: Option<unsafe extern "C" fn()>,
 }
 pub type ze_physical_mem_dditable_t = _ze_physical_mem_dditable_t;
+pub type ze_pfnVirtualMemReserve_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: *const c_void,
+        arg3: usize,
+        arg4: *mut *mut c_void,
+    ) -> ze_result_t,
+>;
+pub type ze_pfnVirtualMemFree_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: *const c_void,
+        arg3: usize,
+    ) -> ze_result_t,
+>;
+pub type ze_pfnVirtualMemQueryPageSize_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: ze_device_handle_t,
+        arg3: usize,
+        arg4: *mut usize,
+    ) -> ze_result_t,
+>;
+pub type ze_pfnVirtualMemMap_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: *const c_void,
+        arg3: usize,
+        arg4: ze_physical_mem_handle_t,
+        arg5: usize,
+        arg6: ze_memory_access_attribute_t,
+    ) -> ze_result_t,
+>;
+pub type ze_pfnVirtualMemUnmap_t = Option<
+    unsafe extern "C" fn(
+        arg1: ze_context_handle_t,
+        arg2: *const c_void,
+        arg3: usize,
+    ) -> ze_result_t,
+>;
 #[repr(C)]
 #[derive(Default, Copy, Clone)]
 pub struct _ze_virtual_mem_dditable_t {
-    pub pfnReserve: Option<unsafe extern "C" fn()>,
-    pub pfnFree: Option<unsafe extern "C" fn()>,
-    pub pfnQueryPageSize: Option<unsafe extern "C" fn()>,
-    pub pfnMap: Option<unsafe extern "C" fn()>,
-    pub pfnUnmap: Option<unsafe extern "C" fn()>,
+    pub pfnReserve: ze_pfnVirtualMemReserve_t,
+    pub pfnFree: ze_pfnVirtualMemFree_t,
+    pub pfnQueryPageSize: ze_pfnVirtualMemQueryPageSize_t,
+    pub pfnMap: ze_pfnVirtualMemMap_t,
+    pub pfnUnmap: ze_pfnVirtualMemUnmap_t,
     pub pfnSetAccessAttribute: Option<unsafe extern "C" fn()>,
     pub pfnGetAccessAttribute: Option<unsafe extern "C" fn()>,
 }

@@ -1,11 +1,28 @@
 //! The part of libdrm that the runtime uses to describe a GPU.
 
 use super::files::device_descriptor;
+use crate::cards::{CARDS, Card};
+use parking_lot::Mutex;
+use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int, c_void};
 
+/// The GPU that each descriptor was last opened for.
+static OPENED: Mutex<BTreeMap<c_int, &Card>> = Mutex::new(BTreeMap::new());
+
+pub fn descriptor_for(card: &'static Card) -> c_int {
+    let descriptor = device_descriptor();
+    OPENED.lock().insert(descriptor, card);
+    descriptor
+}
+
+pub fn card_of(device: usize) -> &'static Card {
+    OPENED.lock()[&(device as c_int)]
+}
+
 #[unsafe(no_mangle)]
-extern "C" fn drmOpenRender(_minor: c_int) -> c_int {
-    device_descriptor()
+extern "C" fn drmOpenRender(minor: u32) -> c_int {
+    let card = CARDS.iter().find(|card| card.render_minor() == minor);
+    card.map_or(-1, descriptor_for)
 }
 
 #[unsafe(no_mangle)]
@@ -17,12 +34,13 @@ unsafe extern "C" fn drmClose(descriptor: c_int) -> c_int {
 /// A device's handle is a descriptor of its own, since the caller closes this one.
 #[unsafe(no_mangle)]
 extern "C" fn amdgpu_device_initialize(
-    _descriptor: c_int,
+    descriptor: c_int,
     major: &mut u32,
     minor: &mut u32,
     device: &mut usize,
 ) -> c_int {
-    (*major, *minor, *device) = (3, 57, device_descriptor() as usize);
+    let own = descriptor_for(card_of(descriptor as usize));
+    (*major, *minor, *device) = (3, 57, own as usize);
     0
 }
 

@@ -27,18 +27,18 @@ pub fn device_descriptor() -> c_int {
 /// `None` for a path that is not one of our devices.
 fn open_device(path: &[u8]) -> Option<c_int> {
     let render_minor = path.strip_prefix(b"/dev/dri/renderD");
-    let exists = match render_minor {
-        Some(minor) => (CARDS.iter()).any(|it| it.render_minor().to_string().as_bytes() == minor),
-        None if path == b"/dev/kfd" => !CARDS.is_empty(),
+    let card = match render_minor {
+        Some(minor) => (CARDS.iter()).find(|it| it.render_minor().to_string().as_bytes() == minor),
+        None if path == b"/dev/kfd" => CARDS.first(),
         None => return None,
     };
-    Some(if !exists {
-        fail(libc::ENOENT, -1)
-    } else if std::env::var_os("KFD_DENY").is_some() {
-        fail(libc::EACCES, -1)
-    } else {
-        IS_OPEN.store(true, Relaxed);
-        device_descriptor()
+    Some(match card {
+        None => fail(libc::ENOENT, -1),
+        Some(_) if std::env::var_os("KFD_DENY").is_some() => fail(libc::EACCES, -1),
+        Some(card) => {
+            IS_OPEN.store(true, Relaxed);
+            super::drm::descriptor_for(card)
+        }
     })
 }
 

@@ -4,6 +4,8 @@ mod drm;
 mod files;
 mod runtime;
 
+pub use drm::card_of;
+
 use std::ffi::{CStr, c_void};
 
 /// The function that a hook replaces, as found in a library that is loaded, or in the next one.
