@@ -1,0 +1,2 @@
+# Open MPI, whose build here can pass device memory.
+from_conda_forge openmpi=5.0.8
