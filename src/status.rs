@@ -7,32 +7,58 @@ const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/functions.md");
 const HEAD: &str = "# Driver functions
 
 Each function of CUDA 13.5, and whether this library implements it. One that it does not returns
-`CUDA_ERROR_NOT_SUPPORTED`. [driver.md](driver.md) has the limits of the others. To rewrite this page, run
-`UPDATE_DOCS=1 cargo test --release status`.
+`CUDA_ERROR_NOT_SUPPORTED`. [driver.md](driver.md) has the limits of the others, and the conformance suite
+checks that it calls each version of each. To rewrite this page, run `UPDATE_DOCS=1 cargo test --release status`.
 ";
 
+/// The only reasons for which a function may be missing, each with parts of its functions' names.
+const REASONS: &[(&str, &[&str])] = &[
+    (
+        "graphics interop",
+        &["cuGL", "EGL", "VDPAU", "cuGraphics", "ToCig"],
+    ),
+    (
+        "interop with another API",
+        &["External", "NvSci", "HandleForAddressRange"],
+    ),
+    ("checkpointing", &["cuCheckpoint"]),
+    (
+        "green contexts",
+        &["GreenCtx", "cuDevResource", "cuDevSmResource"],
+    ),
+    ("needs compute capability 9.0", &["cuTensorMap"]),
+    (
+        "needs the NVLink fabric of later hardware",
+        &["cuMulticast", "cuLogicalEndpoint", "Fabric"],
+    ),
+    (
+        "needs the decompression engine of later hardware",
+        &["Decompress"],
+    ),
+    (
+        "NVIDIA's driver refuses it too on Linux",
+        &["cuProfilerInitialize", "cuDeviceGetLuid"],
+    ),
+];
+
 fn page() -> String {
-    let mut lacking = BTreeMap::<_, (usize, Vec<_>)>::new();
+    let mut statuses = BTreeMap::new();
     for (name, symbol, path) in IMPLEMENTATIONS {
-        let (versions, stubs) = lacking.entry(name).or_default();
-        *versions += 1;
-        stubs.extend(
-            path()
-                .contains("::unsupported::")
-                .then(|| format!("`{symbol}`")),
+        let applies = |(_, parts): &&(&str, &[&str])| parts.iter().any(|part| name.contains(part));
+        let reason = REASONS.iter().find(applies).map(|(reason, _)| reason);
+        assert!(
+            reason.is_some() || !path().contains("::unsupported::"),
+            "{symbol} is not implemented, and no reason allows that"
         );
+        statuses.insert(name, reason);
     }
-    let (mut rows, mut implemented) = (String::new(), 0);
-    for (name, (versions, stubs)) in &lacking {
-        implemented += usize::from(stubs.len() < *versions);
-        let status = match stubs.len() {
-            0 => "yes".into(),
-            count if count == *versions => "no".into(),
-            _ => format!("yes, except the symbol {}", stubs.join(" and ")),
-        };
-        rows += &format!("| `{name}` | {status} |\n");
-    }
-    let count = lacking.len();
+    let row = |(name, reason): (_, &Option<_>)| match reason {
+        Some(reason) => format!("| `{name}` | no: {reason} |\n"),
+        None => format!("| `{name}` | yes |\n"),
+    };
+    let rows: String = statuses.iter().map(row).collect();
+    let implemented = statuses.values().filter(|reason| reason.is_none()).count();
+    let count = statuses.len();
     format!(
         "{HEAD}\n{implemented} of {count} are implemented.\n\n| function | implemented |\n| --- | --- |\n{rows}"
     )

@@ -5,7 +5,9 @@ use cuda_types::*;
 use zluda_core::{
     Error, Handle, Result,
     context::Context,
-    texture::{Array, Mipmap, Shape},
+    stream::{DefaultStream, Stream},
+    texture::{Array, Deferred, Mipmap, Remapping, Resource, Shape, TILE_SIZE},
+    valid,
 };
 
 pub fn cuArrayCreate_v2(array: Out<CUarray>, given: In<CUDA_ARRAY_DESCRIPTOR>) -> Result {
@@ -65,7 +67,67 @@ pub fn cuMipmappedArrayDestroy(mipmap: Handle) -> Result {
     Mipmap::destroy(mipmap)
 }
 
-// The rest are for planar, sparse and deferred arrays, and no array is any of those.
+fn requirements(resource: Resource) -> Result<CUDA_ARRAY_MEMORY_REQUIREMENTS> {
+    Ok(CUDA_ARRAY_MEMORY_REQUIREMENTS {
+        size: Deferred::of(resource)?.size as usize,
+        alignment: TILE_SIZE as usize,
+        reserved: [0; _],
+    })
+}
+
+pub fn cuArrayGetMemoryRequirements(
+    needs: Out<CUDA_ARRAY_MEMORY_REQUIREMENTS>,
+    array: Handle,
+    _: CUdevice,
+) -> Result {
+    needs.set(requirements(Resource::Array(array))?)
+}
+
+pub fn cuMipmappedArrayGetMemoryRequirements(
+    needs: Out<CUDA_ARRAY_MEMORY_REQUIREMENTS>,
+    mipmap: Handle,
+    _: CUdevice,
+) -> Result {
+    needs.set(requirements(Resource::Mipmap(mipmap))?)
+}
+
+fn remapping(stream: &Stream, step: &CUarrayMapInfo) -> Result<Remapping> {
+    // SAFETY: the members are handles.
+    let (handle, pool) = unsafe { (Handle(step.resource.array.addr()), step.memHandle.memHandle) };
+    let resource = match step.resourceType {
+        CUresourcetype::ARRAY => Resource::Array(handle),
+        CUresourcetype::MIPMAPPED_ARRAY => Resource::Mipmap(handle),
+        _ => return Err(Error::INVALID_VALUE),
+    };
+    let own_device = 1u32.checked_shl(stream.context.device.ordinal as u32);
+    valid(Some(step.deviceBitMask) == own_device && step.flags == 0 && step.reserved == [0; _])?;
+    let place = match step.memOperationType {
+        CUmemOperationType::MAP if step.memHandleType == CUmemHandleType::GENERIC => {
+            Some((Handle(pool as usize), step.offset))
+        }
+        CUmemOperationType::UNMAP => None,
+        _ => return Err(Error::INVALID_VALUE),
+    };
+    Remapping::new(stream, resource, place)
+}
+
+pub unsafe fn cuMemMapArrayAsync(
+    default: DefaultStream,
+    steps: In<CUarrayMapInfo>,
+    count: c_uint,
+    stream: Handle,
+) -> Result {
+    let stream = Stream::find(default, stream)?;
+    valid(count > 0)?;
+    // SAFETY: the program states the array's length.
+    let steps = unsafe { steps.slice(count as usize) }?.iter();
+    let steps = steps
+        .map(|step| remapping(&stream, step))
+        .collect::<Result<Vec<_>>>()?;
+    steps.into_iter().try_for_each(|step| step.apply(&stream))
+}
+
+// The rest are for planar and sparse arrays, and no array is either.
 
 pub fn cuArrayGetPlane(_: Out<CUarray>, array: Handle, _: c_uint) -> Result {
     Array::find(array).and(Err(Error::INVALID_VALUE))
@@ -75,25 +137,9 @@ pub fn cuArrayGetSparseProperties(_: Out<CUDA_ARRAY_SPARSE_PROPERTIES>, array: H
     Array::find(array).and(Err(Error::INVALID_VALUE))
 }
 
-pub fn cuArrayGetMemoryRequirements(
-    _: Out<CUDA_ARRAY_MEMORY_REQUIREMENTS>,
-    array: Handle,
-    _: CUdevice,
-) -> Result {
-    Array::find(array).and(Err(Error::INVALID_VALUE))
-}
-
 pub fn cuMipmappedArrayGetSparseProperties(
     _: Out<CUDA_ARRAY_SPARSE_PROPERTIES>,
     mipmap: Handle,
-) -> Result {
-    Mipmap::find(mipmap).and(Err(Error::INVALID_VALUE))
-}
-
-pub fn cuMipmappedArrayGetMemoryRequirements(
-    _: Out<CUDA_ARRAY_MEMORY_REQUIREMENTS>,
-    mipmap: Handle,
-    _: CUdevice,
 ) -> Result {
     Mipmap::find(mipmap).and(Err(Error::INVALID_VALUE))
 }

@@ -204,34 +204,6 @@ pub fn cuCtxGetExecAffinity(
     })
 }
 
-/// A context has all of its device's multiprocessors, which cannot be split.
-pub fn cuCtxGetDevResource(
-    context: Handle,
-    resource: Out<CUdevResource>,
-    kind: CUdevResourceType,
-) -> Result {
-    let count = ContextCell::find(context)?
-        .context()?
-        .device
-        .info
-        .multiprocessors;
-    ensure(kind == CUdevResourceType::SM, Error::INVALID_RESOURCE_TYPE)?;
-    let mut content = CUdevResource_st__bindgen_ty_1 { _oversize: [0; _] };
-    content.sm = CUdevSmResource {
-        smCount: count,
-        minSmPartitionSize: count,
-        smCoscheduledAlignment: count,
-        flags: 0,
-        localityDomainId: c_uint::MAX,
-    };
-    resource.set(CUdevResource {
-        type_: kind,
-        _internal_padding: [0; _],
-        __bindgen_anon_1: content,
-        nextResource: std::ptr::null_mut(),
-    })
-}
-
 pub fn cuCtxRecordEvent(context: Handle, event: Handle) -> Result {
     let context = ContextCell::find(context)?.context()?;
     capture::refuse_in(&context)?;

@@ -2,6 +2,7 @@
 
 use crate::abi::{Array, FromC, In, Out};
 use cuda_types::*;
+use std::collections::BTreeMap;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 use zluda_core::{
     Error, Handle, Result,
@@ -260,6 +261,43 @@ pub unsafe fn cuMemRangeGetAttributes(
             cuMemRangeGetAttribute(data[index], sizes[index], attributes[index], address, size)
         })
     }
+}
+
+/// Each summary is the location that most of its samples have.
+pub unsafe fn cuMemGetLocationInfo(
+    address: u64,
+    size: u64,
+    summary: u64,
+    sampling: u64,
+    mut locations: Array<CUmemLocation>,
+) -> Result {
+    const PAGE: u64 = 4096;
+    const USUAL_SAMPLING: u64 = 2 << 20;
+    valid((1..=size).contains(&summary) && sampling <= summary)?;
+    memory::location_of(address, size)?;
+    let step = if sampling == 0 {
+        USUAL_SAMPLING
+    } else {
+        sampling.max(PAGE)
+    };
+    // SAFETY: the program has room for each summary.
+    let locations = unsafe { locations.elements(size.div_ceil(summary) as usize) }?;
+    for (location, start) in locations
+        .iter_mut()
+        .zip((0..size).step_by(summary as usize))
+    {
+        let mut votes = BTreeMap::<_, u64>::new();
+        for sample in (start..size.min(start + summary)).step_by(step as usize) {
+            let (place, id) = memory::location_of(address + sample, 1)?;
+            *votes.entry((place.0, id)).or_default() += 1;
+        }
+        let ((place, id), _) = votes
+            .into_iter()
+            .max_by_key(|vote| vote.1)
+            .unwrap_or_default();
+        (location.type_, location.__bindgen_anon_1.id) = (CUmemLocationType(place), id);
+    }
+    Ok(())
 }
 
 pub fn cuStreamAttachMemAsync(

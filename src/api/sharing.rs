@@ -12,8 +12,6 @@ use zluda_core::{
     unsupported, valid,
 };
 
-pub use cuIpcOpenMemHandle_v2 as cuIpcOpenMemHandle;
-
 fn characters(ticket: Ticket) -> [c_char; 64] {
     ticket.to_bytes().map(u8::cast_signed)
 }
@@ -30,11 +28,19 @@ pub fn cuIpcGetMemHandle(handle: Out<CUipcMemHandle>, address: u64) -> Result {
     })
 }
 
+pub fn cuIpcOpenMemHandle(address: Out<u64>, handle: CUipcMemHandle, flags: c_uint) -> Result {
+    open(address, handle, flags, false)
+}
+
 pub fn cuIpcOpenMemHandle_v2(address: Out<u64>, handle: CUipcMemHandle, flags: c_uint) -> Result {
+    open(address, handle, flags, true)
+}
+
+fn open(address: Out<u64>, handle: CUipcMemHandle, flags: c_uint, may_be_open: bool) -> Result {
     const LAZY_ENABLE_PEER_ACCESS: c_uint = 1;
     let context = Context::current()?;
     valid(flags == LAZY_ENABLE_PEER_ACCESS)?;
-    address.set_with(|| shared::open(&context, ticket(handle.reserved)))
+    address.set_with(|| shared::open(&context, ticket(handle.reserved), may_be_open))
 }
 
 pub fn cuIpcCloseMemHandle(address: u64) -> Result {

@@ -1,6 +1,6 @@
 //! Stream capture.
 
-use super::{no_data, read_dependencies};
+use super::{describe::describe, no_data, read_dependencies};
 use crate::abi::{FromC, In, InOut, Out};
 use cuda_types::*;
 use zluda_core::{
@@ -41,6 +41,38 @@ pub unsafe fn cuStreamBeginCaptureToGraph(
     capture::begin(&stream, mode, Some(graph), unsafe {
         read_dependencies(after, data, count)
     }?)
+}
+
+pub unsafe fn cuStreamBeginRecaptureToGraph(
+    default: DefaultStream,
+    stream: Handle,
+    mode: CUstreamCaptureMode,
+    graph: Handle,
+    callback: CUgraphRecaptureCallback,
+    data: u64,
+) -> Result {
+    let judge = move |old: Handle, new, status| {
+        let Some(callback) = callback else {
+            return Ok(());
+        };
+        // SAFETY: the program keeps its function and data alive until the capture ends.
+        let verdict = unsafe {
+            callback(
+                data as _,
+                old.into(),
+                &describe(old)?,
+                &describe(new)?,
+                status,
+            )
+        };
+        ensure(verdict == Error::SUCCESS, verdict)
+    };
+    capture::begin_again(
+        &*Stream::find_any(default, stream)?,
+        mode,
+        Graph::find(graph)?,
+        Box::new(judge),
+    )
 }
 
 pub fn cuStreamEndCapture(default: DefaultStream, stream: Handle, graph: Out<CUgraph>) -> Result {

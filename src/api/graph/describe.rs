@@ -10,7 +10,7 @@ use zluda_core::{
     valid,
 };
 
-fn describe(node: Handle) -> Result<CUgraphNodeParams> {
+pub(super) fn describe(node: Handle) -> Result<CUgraphNodeParams> {
     Node::find(node)?.read(|work| {
         // SAFETY: the structure is numbers and pointers.
         let mut params: CUgraphNodeParams = unsafe { std::mem::zeroed() };

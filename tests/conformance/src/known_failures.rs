@@ -16,6 +16,41 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
         "Vulkan devices share no memory",
     ),
     (
+        &[Vulkan, Lavapipe],
+        "virtual_memory::a_peer_is_given_access_by_itself",
+        "Vulkan devices share no memory",
+    ),
+    (
+        &[Vulkan, Lavapipe, Hip, Ze],
+        "virtual_memory::memory_on_the_host_serves_both_sides",
+        "the backend maps only device memory",
+    ),
+    (
+        &[Vulkan, Lavapipe, Hip, Ze],
+        "sharing::a_pool_on_the_host_shares_its_allocations",
+        "the backend exports only device memory",
+    ),
+    (
+        &[Lavapipe, Hip],
+        "virtual_memory::a_reservation_may_be_larger_than_the_memory",
+        "lavapipe has 2 GiB for them, and ROCm 6.3 backs them with the host's memory",
+    ),
+    (
+        &[Ze],
+        "virtual_memory::one_allocation_shows_at_several_addresses",
+        "Intel's driver gives memory one address at a time",
+    ),
+    (
+        &[Ze],
+        "sharing::only_memory_that_asked_for_it_gets_a_descriptor",
+        "Intel's driver exports no physical memory",
+    ),
+    (
+        &[Ze],
+        "sharing::a_descriptor_keeps_memory_by_itself",
+        "Intel's driver exports no physical memory",
+    ),
+    (
         &[Lavapipe],
         "faults::a_store_to_an_unmapped_page_is_an_illegal_address",
         "lavapipe runs kernels in the process, unguarded",

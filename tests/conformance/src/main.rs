@@ -7,7 +7,7 @@ mod cases;
 mod harness;
 mod known_failures;
 
-use harness::{Case, Subject, worker};
+use harness::{Case, Driver, Subject, coverage::Calls, worker};
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::{env, process::ExitCode, sync::Arc};
 
@@ -22,6 +22,7 @@ fn main() -> ExitCode {
         _ => "libcuda.so.1".to_owned(),
     };
     let arguments = Arguments::from_iter(arguments);
+    let calls = Calls::watch();
     let subject = match Subject::examine(library) {
         Ok(subject) => Arc::new(subject),
         Err(output) => {
@@ -32,7 +33,16 @@ fn main() -> ExitCode {
     eprintln!("Testing {subject}");
     let cases = cases::all().filter(|case| subject.is_concerned_by(case));
     let trials = cases.map(|case| trial(case, subject.clone()));
-    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+    let conclusion = libtest_mimic::run(&arguments, trials.collect());
+    // Only that backend has every feature.
+    let ran_all =
+        subject.driver == Driver::Cpu && conclusion.num_filtered_out == 0 && !arguments.list;
+    let missing = if ran_all { calls.missing() } else { Vec::new() };
+    if !missing.is_empty() {
+        eprintln!("No case calls: {}", missing.join(" "));
+        return ExitCode::FAILURE;
+    }
+    conclusion.exit_code()
 }
 
 fn trial(case: &'static Case, subject: Arc<Subject>) -> Trial {

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod cell;
+mod core_dumps;
 mod limits;
 mod messages;
 mod primary;
@@ -9,6 +10,7 @@ mod workspaces;
 
 pub use attachments::Attachments;
 pub use cell::ContextCell;
+pub use core_dumps::{CoreDumps, GLOBAL_CORE_DUMPS};
 pub(crate) use limits::DEFAULT_STACK_SIZE;
 pub(crate) use primary::Primary;
 
@@ -38,6 +40,7 @@ pub struct Context {
     pub handle: Handle,
     pub device: &'static Device,
     pub attachments: Attachments,
+    pub core_dumps: Mutex<CoreDumps>,
     pub(crate) legacy_order: LegacyOrder,
     /// What `cuCtxWaitEvent` has told all later work to wait for.
     barriers: Mutex<Vec<Point>>,
@@ -176,6 +179,7 @@ impl Context {
             handle,
             device,
             attachments: Attachments::default(),
+            core_dumps: CoreDumps::for_new_context().into(),
             legacy_order,
             barriers: Mutex::default(),
             messages: Messages::default(),

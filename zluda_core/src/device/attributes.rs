@@ -88,12 +88,17 @@ impl Device {
             | A::HOST_NUMA_MEMORY_POOLS_SUPPORTED
             | A::CAN_USE_64_BIT_STREAM_MEM_OPS
             | A::CAN_USE_STREAM_WAIT_VALUE_NOR
+            | A::DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED
             | A::MEM_SYNC_DOMAIN_COUNT
             | A::LOCALITY_DOMAIN_COUNT => 1,
             A::CONCURRENT_MANAGED_ACCESS => (!self.backend.migrates_managed_memory()).into(),
-            A::COOPERATIVE_LAUNCH => info.cooperative_launch.into(),
+            A::COOPERATIVE_LAUNCH | A::COOPERATIVE_MULTI_DEVICE_LAUNCH => {
+                info.cooperative_launch.into()
+            }
             A::CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => info.host_addressable.into(),
-            A::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => mapper.is_some().into(),
+            A::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => {
+                mapper.is_some_and(|it| it.has_large_ranges()).into()
+            }
             A::HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED
             | A::HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => {
                 mapper.is_some_and(|it| it.has_host_pages()).into()

@@ -2,7 +2,10 @@
 //!
 //! One lock guards all captures. While there is none, each function here costs one load.
 
-use super::{Dependencies, Graph, Operation, Owner, Type, Work};
+use super::{
+    Dependencies, Graph, Operation, Owner, Type, Work,
+    recapture::{Judge, Recapture},
+};
 use crate::{Error, Handle, Result, context::Context, ensure, stream::Stream, thread, valid};
 use cuda_types::{CUstreamCaptureMode as Mode, CUstreamCaptureStatus as Status};
 use parking_lot::Mutex;
@@ -22,6 +25,8 @@ struct Capture {
     graph: Arc<Graph>,
     /// Who had the graph before, unless it was made for the capture.
     lender: Option<Owner>,
+    /// The graph that this one's nodes are meant for.
+    recapture: Option<Arc<Recapture>>,
     mode: Mode,
     thread: usize,
     is_invalid: bool,
@@ -180,6 +185,7 @@ pub fn begin(
         id: crate::unique_id(),
         graph,
         lender,
+        recapture: None,
         mode,
         thread: thread::id(),
         is_invalid: false,
@@ -188,6 +194,17 @@ pub fn begin(
     });
     ARE_ANY.store(true, Relaxed);
     Ok(())
+}
+
+pub fn begin_again(stream: &Stream, mode: Mode, original: Arc<Graph>, judge: Judge) -> Result {
+    begin(stream, mode, None, Dependencies::default())?;
+    let recapture =
+        Recapture::new(original, judge).inspect_err(|_| abandon(|id, _| id == stream.id))?;
+    with_capture(stream, |capture, _| {
+        capture.recapture = Some(recapture);
+        Ok(())
+    })
+    .map(drop)
 }
 
 pub fn end(stream: &Stream) -> Result<Handle> {
@@ -202,7 +219,9 @@ pub fn end(stream: &Stream) -> Result<Handle> {
     let result = (capture.check())
         .and(ensure(may_end, Error::STREAM_CAPTURE_WRONG_THREAD))
         .and(ensure(capture.is_joined(), Error::STREAM_CAPTURE_UNJOINED));
-    capture.close(result)
+    let (recapture, graph) = (capture.recapture.clone(), capture.graph.clone());
+    let handle = capture.close(result)?;
+    recapture.map_or(Ok(handle), |recapture| recapture.finish(graph))
 }
 
 /// Ends the captures that were begun by a stream which is gone, given its id and its context's.
@@ -285,9 +304,15 @@ pub(crate) fn add_with(
             capture.loose_ends.remove(&followed);
         }
         capture.loose_ends.insert(node);
-        Ok(())
+        Ok((capture.recapture.clone()).map(|recapture| (recapture, capture.graph.clone())))
     });
-    added?.ok_or(Error::ILLEGAL_STATE)
+    // Outside the lock, since it calls the program.
+    match added?.ok_or(Error::ILLEGAL_STATE)? {
+        Some((recapture, graph)) => recapture
+            .catch_up(&graph)
+            .or_else(|error| spoil(stream, error)),
+        None => Ok(()),
+    }
 }
 
 /// Invalidates the stream's capture with an error, if it has one.

@@ -63,6 +63,18 @@ impl KernelCall {
         &self.arguments.addresses
     }
 
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let shape = |Shape {
+                         grid,
+                         block,
+                         dynamic_shared_size,
+                         cooperative,
+                     }| (grid, block, dynamic_shared_size, cooperative);
+        Arc::ptr_eq(&self.function, &other.function)
+            && shape(self.shape) == shape(other.shape)
+            && self.arguments.bytes == other.arguments.bytes
+    }
+
     /// The leading bytes of the value, as many as the attribute has.
     pub fn attribute(&self, id: Id) -> Result<Vec<u8>> {
         let mut value = [0; _];

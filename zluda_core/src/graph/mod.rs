@@ -12,6 +12,7 @@ mod executable;
 mod kernel;
 mod operation;
 mod plan;
+mod recapture;
 mod update;
 mod user_object;
 

@@ -102,7 +102,7 @@ pub(super) fn work(
 }
 
 /// We could make any change, but programs test for NVIDIA's limits.
-fn obstacle(old: &Operation, new: &Operation) -> Option<Cause> {
+pub(super) fn obstacle(old: &Operation, new: &Operation) -> Option<Cause> {
     let moves = old.context().map(|context| context.id) != new.context().map(|context| context.id);
     let is_on_host = |address| memory::find(address).is_none_or(|found| found.is_host());
     let is_allowed = match (old, new) {

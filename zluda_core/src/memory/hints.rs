@@ -156,6 +156,21 @@ pub fn range_attribute(address: u64, size: u64, attribute: A, answer: &mut [i32]
     valid(answer.len() == 1).map(|()| answer[0] = value)
 }
 
+/// Where some bytes are said to be: where all of them were last prefetched to, or else on the host.
+pub fn location_of(address: u64, size: u64) -> Result<(Type, i32)> {
+    let end = address.checked_add(size).ok_or(Error::INVALID_VALUE)?;
+    if address != 0 && find(address).is_none() && !super::heap::overlaps_a_block(address, end) {
+        return Ok(Location::Host.type_and_id());
+    }
+    let mut places = Vec::new();
+    for_each_run(address, size, Ok(()), |run| places.push(run.prefetched))?;
+    places.dedup();
+    Ok(match places[..] {
+        [Some(place)] => place.type_and_id(),
+        _ => Location::Host.type_and_id(),
+    })
+}
+
 pub fn attach(stream: &Stream, address: u64, size: u64, flags: u32) -> Result {
     let (start, whole) = managed(address, size)?.range(address);
     valid(address == start && (size == 0 || size == whole))?;

@@ -22,7 +22,7 @@ pub use attributes::{PointerAttribute, pointer_attribute, pointer_attribute_or_d
 pub use copy::copy;
 pub(crate) use fill::check_fill;
 pub use fill::fill;
-pub use hints::{Location, advise, attach, discard, prefetch, range_attribute};
+pub use hints::{Location, advise, attach, discard, location_of, prefetch, range_attribute};
 pub use home::Home;
 pub use map::{Allocation, Kind, find};
 pub use misuse::{note_foreign_argument, refuse_pointer};

@@ -178,7 +178,7 @@ impl Imports {
 }
 
 /// It stays until it has been closed as often as it was opened, or the context ends.
-pub fn open(context: &Arc<Context>, ticket: Ticket) -> Result<u64> {
+pub fn open(context: &Arc<Context>, ticket: Ticket, may_be_open: bool) -> Result<u64> {
     valid(ticket.subject == Subject::MEMORY && ticket.pool == 0)?;
     ticket.check_foreign()?;
     let mut imports = IMPORTS.lock();
@@ -192,6 +192,7 @@ pub fn open(context: &Arc<Context>, ticket: Ticket) -> Result<u64> {
         other => other,
     })?;
     ensure(allocation.belongs_to(context), Error::INVALID_HANDLE)?;
+    ensure(may_be_open || *count == 0, Error::ALREADY_MAPPED)?;
     *count += 1;
     Ok(allocation.address)
 }

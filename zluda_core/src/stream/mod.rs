@@ -1,6 +1,7 @@
 //! Streams are timelines: each counts the work given to its queue.
 
 mod attributes;
+mod joining;
 mod legacy;
 mod words;
 

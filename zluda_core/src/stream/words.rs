@@ -22,7 +22,7 @@ pub struct Words {
     steps: Vec<Step>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Step {
     address: u64,
     size: u64,
@@ -41,6 +41,10 @@ impl Words {
             steps: steps.collect::<Result<_>>()?,
             stated: stated.into(),
         }))
+    }
+
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.steps == other.steps
     }
 
     pub fn enqueue(self: Arc<Self>, stream: &Stream) -> Result {

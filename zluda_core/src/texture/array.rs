@@ -1,6 +1,6 @@
 //! Arrays are device memory that holds rows of elements, slice after slice.
 
-use super::{Format, limits::*};
+use super::{Deferred, Format, limits::*};
 use crate::{
     Error, Handle, Result,
     context::Context,
@@ -48,8 +48,9 @@ impl Shape {
         if shape.format.is_compressed() && shape.is_surface() {
             return Err(unsupported("a compressed surface"));
         }
-        if shape.has(SPARSE | DEFERRED_MAPPING) {
-            return Err(unsupported("an array that is sparse or mapped later"));
+        if shape.has(SPARSE) {
+            valid(!shape.has(DEFERRED_MAPPING | SURFACE | CUBE) && given.Height > 0)?;
+            return Err(unsupported("a sparse array"));
         }
         Ok(shape)
     }
@@ -103,6 +104,18 @@ impl Shape {
         self.has(SURFACE)
     }
 
+    /// Where an array of so many bytes starts, and the memory that this is relative to.
+    pub(super) fn place(
+        &self,
+        context: &Arc<Context>,
+        bytes: u64,
+    ) -> Result<(u64, Option<Arc<Deferred>>)> {
+        match self.has(DEFERRED_MAPPING) {
+            true => Ok((0, Some(Deferred::new(bytes)))),
+            false => Ok((allocate(context, bytes)?, None)),
+        }
+    }
+
     pub(super) fn is_volume(&self) -> bool {
         self.size[2] > 0 && !self.has(LAYERED | CUBE)
     }
@@ -143,18 +156,21 @@ impl Shape {
 pub struct Array {
     pub shape: Shape,
     pub(super) context: Arc<Context>,
+    /// An offset, if the array's memory is deferred.
     pub(super) address: u64,
+    pub(super) deferred: Option<Arc<Deferred>>,
     /// A mipmap's levels live as long as it does.
     pub(super) is_level: bool,
 }
 
 impl Array {
     pub fn create(context: Arc<Context>, shape: Shape) -> Result<Handle> {
-        let address = allocate(&context, shape.bytes())?;
+        let (address, deferred) = shape.place(&context, shape.bytes())?;
         let array = Self {
             shape,
             context,
             address,
+            deferred,
             is_level: false,
         };
         let inserted = ARRAYS.insert(|_| array);
@@ -166,11 +182,15 @@ impl Array {
         array.context.check().map(|()| array)
     }
 
-    /// Waits for the work that could be using the array.
+    pub(super) fn start(&self) -> u64 {
+        self.address + self.deferred.as_ref().map_or(0, |memory| memory.start())
+    }
+
     pub fn element_size(&self) -> u64 {
         self.shape.format.size.into()
     }
 
+    /// Waits for the work that could be using the array.
     pub fn destroy(handle: Handle) -> Result {
         let array = Self::find(handle)?;
         if !array.is_level {
@@ -187,7 +207,8 @@ impl Array {
             return Ok(Surface::anywhere(0));
         }
         valid(!handle.is_null())?;
-        let Self { shape, address, .. } = *Self::find(handle)?;
+        let array = Self::find(handle)?;
+        let (shape, address) = (array.shape, array.start());
         let [width, rows, slices] = shape.elements().map(u64::from);
         let size = u64::from(shape.format.size);
         let is_whole = origin[0].is_multiple_of(size) && extent.bytes.is_multiple_of(size);

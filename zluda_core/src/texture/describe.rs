@@ -124,7 +124,7 @@ fn of_image(image: &Image) -> (Class, Format, Descriptor) {
         ..Descriptor::default()
     };
     for (address, level) in descriptor.levels.iter_mut().zip(&image.levels) {
-        *address = level.address + u64::from(image.first_slice) * level.shape.slice_bytes();
+        *address = level.start() + u64::from(image.first_slice) * level.shape.slice_bytes();
     }
     (class, image.format, descriptor)
 }

@@ -1,10 +1,6 @@
 //! Mipmapped arrays, whose levels follow one another in one allocation.
 
-use super::{
-    Array, Shape,
-    array::{ARRAYS, allocate},
-    limits::SIDE,
-};
+use super::{Array, Shape, array::ARRAYS, limits::SIDE};
 use crate::{
     Error, Handle, Result,
     context::Context,
@@ -29,7 +25,8 @@ impl Mipmap {
             .max(if shape.is_volume() { depth } else { 0 });
         valid(longest <= SIDE)?;
         let shapes = (0..levels.clamp(1, longest.ilog2() + 1)).map(|level| shape.of_level(level));
-        let start = allocate(&context, shapes.clone().map(|shape| shape.bytes()).sum())?;
+        let (start, deferred) =
+            shape.place(&context, shapes.clone().map(|shape| shape.bytes()).sum())?;
         let mut end = start;
         let levels = shapes.map(|shape| {
             let address = end;
@@ -38,6 +35,7 @@ impl Mipmap {
                 shape,
                 context: context.clone(),
                 address,
+                deferred: deferred.clone(),
                 is_level: true,
             })
         });

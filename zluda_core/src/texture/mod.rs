@@ -1,6 +1,7 @@
 //! Arrays, and the textures and surfaces over them. `zluda_ptx::texture` does the sampling.
 
 mod array;
+mod deferred;
 mod describe;
 mod format;
 mod limits;
@@ -12,6 +13,7 @@ mod sampling;
 mod table;
 
 pub use array::{Array, Shape};
+pub use deferred::{Deferred, Remapping, TILE_SIZE};
 pub use format::Format;
 pub(crate) use limits::device_limit;
 pub use limits::max_linear_width;

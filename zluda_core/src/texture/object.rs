@@ -1,7 +1,9 @@
 //! Texture and surface objects. A handle is a small number, as NVIDIA's are.
 
-use super::{Format, ReferenceKind, Resource, describe::Layout, resource::Image, sampling};
-use crate::{Error, Result, context::Context, valid};
+use super::{
+    Deferred, Format, ReferenceKind, Resource, describe::Layout, resource::Image, sampling,
+};
+use crate::{Error, Result, context::Context, unsupported, valid};
 use cuda_types::{CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC};
 use std::sync::Arc;
 
@@ -44,6 +46,11 @@ impl Object {
         kind: ReferenceKind,
         format: Format,
     ) -> Result<u64> {
+        if Deferred::behind(self.resource)?.is_some() {
+            return Err(unsupported(
+                "binding a reference to an array that is mapped later",
+            ));
+        }
         let mut image = self.image(context)?;
         if let Some(image) = &mut image
             && (image.format.size, image.format.side()) == (format.size, format.side())

@@ -1,6 +1,6 @@
 //! A context's table of descriptors, in device memory.
 
-use super::{Object, array::allocate};
+use super::{Object, Resource, array::allocate};
 use crate::{
     Error, Result,
     context::Context,
@@ -132,6 +132,29 @@ impl Table {
         upload(context, address + Descriptor::offset(1), &descriptors)?;
         state.capacity = capacity;
         self.address.store(address, Release);
+        Ok(())
+    }
+
+    /// Moves the addresses in the objects over some resources, in a stream's order.
+    pub(super) fn shift(
+        &self,
+        stream: &Stream,
+        is_moved: impl Fn(Resource) -> bool,
+        distance: u64,
+    ) -> Result {
+        let State {
+            slots, descriptors, ..
+        } = &mut *self.state.lock();
+        for (handle, (slot, descriptor)) in (1..).zip(slots.iter().zip(descriptors)) {
+            if matches!(slot, Slot::Programs(object) if is_moved(object.resource)) {
+                descriptor.levels = descriptor.levels.map(|level| level.wrapping_add(distance));
+                let to = Surface::device(self.address.load(Acquire) + Descriptor::offset(handle));
+                let from = Surface::anywhere(std::ptr::from_ref(descriptor) as u64);
+                let extent = Extent::row(size_of::<Descriptor>() as u64);
+                // SAFETY: the copy takes its bytes before it returns.
+                unsafe { memory::copy(stream, to, from, extent, Mode::Unwaited) }?;
+            }
+        }
         Ok(())
     }
 

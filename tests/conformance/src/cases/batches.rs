@@ -8,7 +8,7 @@ use CUmemcpySrcAccessOrder as Order;
 
 const PAGE: usize = 64 << 10;
 
-fn ordered(order: Order) -> CUmemcpyAttributes {
+pub fn ordered(order: Order) -> CUmemcpyAttributes {
     CUmemcpyAttributes {
         srcAccessOrder: order,
         ..zeros()
@@ -37,7 +37,7 @@ fn copy_words(
     )
 }
 
-fn box_copy(to: u64, from: u64) -> CUDA_MEMCPY3D_BATCH_OP {
+pub fn box_copy(to: u64, from: u64) -> CUDA_MEMCPY3D_BATCH_OP {
     let mut copy = CUDA_MEMCPY3D_BATCH_OP {
         extent: CUextent3D {
             width: 2,

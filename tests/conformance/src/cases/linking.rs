@@ -111,6 +111,16 @@ cases!(
         is(ask(get(|module| cuLibraryGetModule(module, library))), 107);
     }
 
+    // The sample is what the first release linked. It is never to be rewritten.
+    #[ours]
+    fn a_stored_image_of_the_first_format_still_loads() {
+        let image = include_bytes!("linked_1.image");
+        is(
+            ask(get(|module| cuModuleLoadData(module, address(image)))),
+            107,
+        );
+    }
+
     #[ours]
     fn an_image_of_a_later_format_is_refused() {
         let mut image = finish(linker_with(&[BIAS]));

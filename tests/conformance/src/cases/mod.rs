@@ -11,6 +11,8 @@ mod context_settings;
 mod contexts;
 mod cooperation;
 mod copies;
+mod core_dumps;
+mod deferred_arrays;
 mod device_heap;
 mod devices;
 mod events;
@@ -19,16 +21,19 @@ mod functions;
 mod graph_launches;
 mod graph_memory;
 mod graphs;
+mod hardware;
 mod host_memory;
 mod images;
 mod launches;
 mod libraries;
 mod linking;
 mod modules;
+mod narrow;
 mod notices;
 mod pointers;
 mod pools;
 mod primary_contexts;
+mod recaptures;
 mod sets;
 mod shared_events;
 mod sharing;
@@ -39,6 +44,7 @@ mod texture_references;
 mod textures;
 mod two_devices;
 mod vendors;
+mod versions;
 mod virtual_memory;
 mod words;
 
@@ -83,6 +89,12 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         graph_memory::CASES,
         captures::CASES,
         notices::CASES,
+        versions::CASES,
+        core_dumps::CASES,
+        deferred_arrays::CASES,
+        hardware::CASES,
+        narrow::CASES,
+        recaptures::CASES,
         faults::CASES,
         bad_input::CASES,
         two_devices::CASES,

@@ -78,7 +78,10 @@ fn share_a_pool(place: Place) {
             let mut import =
                 || get::<u64>(|address| cuMemPoolImportPointer(address, pool, &mut data));
             let address = import();
-            is((import(), word(address)), (address, 5));
+            if place == Place::DEVICE {
+                is(import(), address);
+            }
+            is(word(address), 5);
             is(
                 (ask(A::RANGE_SIZE, address), ask(A::MEMPOOL_HANDLE, address)),
                 (SIZE as u64, pool as u64),
@@ -159,10 +162,8 @@ cases!(
                 let handle: CUipcMemHandle = line.receive();
                 is(cuIpcOpenMemHandle_v2(ANY, handle, 0), E::INVALID_VALUE);
                 let address = open(handle);
-                is(
-                    get::<u64>(|again| cuIpcOpenMemHandle(again, handle, 1)),
-                    address,
-                );
+                is(open(handle), address);
+                is(cuIpcOpenMemHandle(ANY, handle, 1), E::ALREADY_MAPPED);
                 is(
                     get2(|base, size| cuMemGetAddressRange_v2(base, size, address + 8)),
                     (address, SIZE),

@@ -10,7 +10,7 @@ fn zeroed<T>() -> T {
     unsafe { std::mem::zeroed() }
 }
 
-fn over(array: CUarray) -> CUDA_RESOURCE_DESC {
+pub fn over(array: CUarray) -> CUDA_RESOURCE_DESC {
     let mut resource: CUDA_RESOURCE_DESC = zeroed();
     resource.res.array.hArray = array;
     resource
@@ -48,7 +48,7 @@ fn view(
 }
 
 #[track_caller]
-fn texture(resource: CUDA_RESOURCE_DESC) -> u64 {
+pub fn texture(resource: CUDA_RESOURCE_DESC) -> u64 {
     get(|texture| cuTexObjectCreate(texture, &resource, &zeroed::<CUDA_TEXTURE_DESC>(), NULL))
 }
 
@@ -56,12 +56,12 @@ fn try_texture(resource: CUDA_RESOURCE_DESC) -> CUresult {
     cuTexObjectCreate(ANY, &resource, &zeroed::<CUDA_TEXTURE_DESC>(), NULL)
 }
 
-fn from_object() -> CUfunction {
+pub fn from_object() -> CUfunction {
     function(module_of(PTX), c"from_object")
 }
 
 /// The second texel of the first row.
-fn fetch(kernel: CUfunction, texture: u64) -> u32 {
+pub fn fetch(kernel: CUfunction, texture: u64) -> u32 {
     let out = device();
     ok(launch(kernel).with(&[out, texture]));
     word(out)

@@ -81,10 +81,6 @@ fn two_mappings() -> u64 {
 cases!(
     #[no_context]
     fn none_of_it_needs_a_context() {
-        is(
-            attribute(CUdevice_attribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED),
-            1,
-        );
         let granularity = |size, option| {
             let option = CUmemAllocationGranularity_flags(option);
             cuMemGetAllocationGranularity(size, &properties(Place::DEVICE, 0), option)
@@ -135,6 +131,10 @@ cases!(
 
     fn a_reservation_may_be_larger_than_the_memory() {
         const GRANULES: usize = 32 * 512;
+        is(
+            attribute(CUdevice_attribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED),
+            1,
+        );
         let start = reserve(GRANULES);
         let last = map(start + (GRANULES as u64 - 1) * STEP, 1, create(1));
         store(last, 5);
@@ -394,6 +394,7 @@ cases!(
         is(word(start), 4);
     }
 
+    #[ours]
     #[alone]
     fn unmapping_waits_for_work() {
         let (start, stream) = (map(reserve(1), 1, create(1)), non_blocking());

@@ -8,7 +8,12 @@
 pub use cuda_types::{CUresult as E, *};
 
 use libloading::Library;
-use std::{env, ffi::CStr, ptr, sync::LazyLock};
+use std::{
+    env,
+    ffi::CStr,
+    ptr,
+    sync::{LazyLock, atomic::AtomicBool},
+};
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     // SAFETY: running the library is the point.
@@ -61,7 +66,11 @@ macro_rules! wrapper {
             let address = symbol(stringify!($symbol));
             assert!(!address.is_null(), "{} is not exported", stringify!($symbol));
             // SAFETY: the type is the header's. The arguments are the case's responsibility.
-            unsafe { std::mem::transmute::<*mut c_void, Function>(address)($($param.into_c()),*) }
+            let result =
+                unsafe { std::mem::transmute::<*mut c_void, Function>(address)($($param.into_c()),*) };
+            static IS_NOTED: AtomicBool = AtomicBool::new(false);
+            super::coverage::note(stringify!($symbol), result, &IS_NOTED);
+            result
         }
     };
 }

@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod checks;
+pub mod coverage;
 pub mod fixtures;
 pub mod gate;
 pub mod partner;

@@ -10,6 +10,7 @@ pub use physical::Physical;
 pub use zluda_hal::GRANULE;
 
 pub(super) use access::span;
+pub(crate) use physical::Use;
 
 use super::{
     Kind, Lease,
@@ -38,7 +39,7 @@ pub(super) struct AddressRange {
 
 pub(super) struct Mapping {
     pub range: AddressRange,
-    physical: physical::Use,
+    physical: Use,
     /// `None` once it is unmapped.
     backend: Mutex<Option<Box<dyn zluda_hal::Mapping>>>,
     /// For each device that has ever had any, and for the host as `None`.

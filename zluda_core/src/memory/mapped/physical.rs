@@ -159,7 +159,7 @@ impl Physical {
     }
 
     /// The address of a pool of tiles.
-    pub fn tiles(&self) -> Result<u64> {
+    pub(crate) fn tiles(&self) -> Result<u64> {
         match self.backing {
             Backing::Tiles(address) => Ok(address),
             Backing::Pages(..) => Err(Error::INVALID_VALUE),
