@@ -110,6 +110,7 @@ pub(crate) fn fetch(ticket: &Ticket) -> Result<Parcel> {
     ask().map_err(|error| {
         let cause = match error.kind() {
             io::ErrorKind::ConnectionRefused => "has ended, or is in another network namespace",
+            io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => "has ended",
             io::ErrorKind::PermissionDenied => "is another user's",
             io::ErrorKind::UnexpectedEof => "has freed it",
             io::ErrorKind::WouldBlock => "does not answer",
