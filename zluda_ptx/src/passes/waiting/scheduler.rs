@@ -3,6 +3,9 @@
 //! The code becomes one loop that all threads run together. A thread that must wait at a barrier,
 //! for other lanes or for memory notes where and why it stopped, and returns to the top. There
 //! the operations happen, and the threads that may go on are resumed.
+//!
+//! That loop can be entered anywhere, which makes it slow. So code without barriers first runs in
+//! a copy that is nested as it was, and only threads that must stop there go on in the loop.
 
 use super::collectives::lanes_with_equal;
 use crate::{
@@ -34,6 +37,8 @@ pub struct Scheduler {
     living_lanes: Var,
     /// The block that began with the last [`Collective::Converge`].
     converged: Option<BlockId>,
+    /// While the first copy is being made, how many stops it has had.
+    first_copy: Option<usize>,
 }
 
 /// The reasons to stop. Each of `collectives` is one more, counted from the last.
@@ -42,11 +47,16 @@ const FINISHED: i64 = 1;
 const BARRIER: i64 = 2;
 const COLLECTIVE: i64 = 3;
 
+/// How many rounds a loop may spin in the first copy, where it holds up the lanes outside it.
+const PATIENCE: i64 = 128;
+/// What a round counts for once some lanes have left the loop, since the rest may be waiting for them.
+const IMPATIENT_ROUND: i64 = 8;
+
 impl Scheduler {
     pub fn new(graph: &mut Graph, is_preemptive: bool) -> Self {
         let [position, reason, value, living_lanes, operands @ ..] =
             [Type::I32; 8].map(|ty| graph.vars.push(ty));
-        let mut scheduler = Scheduler {
+        Scheduler {
             is_preemptive,
             has_spins: false,
             has_barriers: false,
@@ -61,27 +71,62 @@ impl Scheduler {
             flag: graph.vars.push(Type::Pred),
             living_lanes,
             converged: None,
-        };
-        scheduler.stop(graph, READY, &[]);
-        scheduler
+            first_copy: None,
+        }
+    }
+
+    /// Sends all threads to the top, from where they go on with what follows.
+    pub fn begin(&mut self, graph: &mut Graph) {
+        self.stop(graph, READY, &[]);
+    }
+
+    /// Takes the place of `begin`. The same code must come before and after `end_first_copy`.
+    pub fn begin_first_copy(&mut self, graph: &mut Graph) {
+        graph.write(self.living_lanes, graph.builder.pred(true).ballot());
+        self.first_copy = Some(0);
+    }
+
+    pub fn end_first_copy(&mut self, graph: &mut Graph) {
+        self.first_copy = None;
+        graph.write(self.reason, graph.builder.i32(FINISHED as u32));
+        graph.leave(Exit::Jump(self.top));
     }
 
     fn stop<'b>(&mut self, graph: &mut Graph<'b>, reason: i64, operands: &[Val<'b>]) {
         for (&var, &operand) in self.operands.iter().zip(operands) {
             graph.write(var, operand.low());
         }
-        graph.write(
-            self.position,
-            graph.builder.i32(self.resumptions.len() as u32),
-        );
+        let position = self.first_copy.unwrap_or(self.resumptions.len());
+        graph.write(self.position, graph.builder.i32(position as u32));
         graph.write(self.reason, graph.builder.i32(reason as u32));
         graph.leave(Exit::Jump(self.top));
-        self.resumptions.push(graph.current);
+        match &mut self.first_copy {
+            Some(stops) => *stops += 1,
+            None => self.resumptions.push(graph.current),
+        }
     }
 
-    /// Lets the other threads run.
-    pub fn pause(&mut self, graph: &mut Graph) {
+    /// Call it before a loop that spins. In the first copy it gives the variables for `pause`: the
+    /// lanes that enter, and the patience that is left.
+    pub fn enter_spin(&self, graph: &mut Graph) -> Option<[Var; 2]> {
+        let b = graph.builder;
+        self.first_copy?;
+        let [lanes, patience] = [Type::I32; 2].map(|ty| graph.vars.push(ty));
+        graph.write(lanes, b.pred(true).ballot());
+        graph.write(patience, b.i32(PATIENCE as u32));
+        Some([lanes, patience])
+    }
+
+    /// Lets the other threads run, or goes straight to `again` while patience lasts.
+    pub fn pause(&mut self, graph: &mut Graph, spin: Option<[Var; 2]>, again: BlockId) {
         self.has_spins = true;
+        if let Some([lanes, patience]) = spin {
+            let b = graph.builder;
+            let all_stay = b.pred(true).ballot().equals(graph.read(lanes));
+            let left = graph.read(patience) - all_stay.select(b.i32(1), IMPATIENT_ROUND);
+            graph.write(patience, left);
+            graph.jump_if(left.above(0), again);
+        }
         self.stop(graph, READY, &[]);
     }
 

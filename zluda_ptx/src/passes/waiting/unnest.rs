@@ -32,6 +32,13 @@ impl Unnesting<'_> {
                 scheduler,
                 vars: FxHashMap::default(),
             };
+            if statements.iter().any(|it| it.contains(Op::is_barrier)) {
+                walk.scheduler.begin(&mut walk.graph);
+            } else {
+                walk.scheduler.begin_first_copy(&mut walk.graph);
+                walk.list(statements);
+                walk.scheduler.end_first_copy(&mut walk.graph);
+            }
             walk.list(statements);
             walk.scheduler.finish(&mut walk.graph);
             statements
@@ -138,14 +145,15 @@ impl<'a> Walk<'a, '_> {
     fn repeat(&mut self, repeated: &Loop, spins: bool) {
         let (top, end) = (self.graph.new_block(), self.graph.new_block());
         self.assign(&repeated.params, &repeated.initial);
+        let spin = spins.then(|| self.scheduler.enter_spin(&mut self.graph));
         self.graph.fall_into(top);
         self.list(&repeated.body);
         self.assign(&repeated.results, &repeated.yields);
         let repeat = self.get(repeated.repeat);
         self.graph.jump_if(!repeat, end);
         self.assign(&repeated.params, &repeated.next);
-        if spins {
-            self.scheduler.pause(&mut self.graph);
+        if let Some(spin) = spin {
+            self.scheduler.pause(&mut self.graph, spin, top);
         }
         self.graph.close(Exit::Jump(top), end);
     }
