@@ -21,7 +21,7 @@ pub struct Kernel {
     pub declared_shared: u32,
     /// By itself it suits only blocks whose width is a multiple of 32.
     pub function: Function,
-    /// What other blocks start from, if that can differ.
+    /// What other blocks and some targets start from, if that can differ.
     pub unscheduled: Option<passes::Unscheduled>,
 }
 
@@ -49,7 +49,7 @@ impl Kernel {
     /// The function in terms of the target's primitives. Call it on the compiler's stack.
     pub fn specialize(&self, target: &Target) -> Function {
         let unscheduled = self.unscheduled.as_ref();
-        let reshaped = unscheduled.and_then(|it| it.for_block(target.block));
+        let reshaped = unscheduled.and_then(|it| it.for_target(target));
         let function = reshaped.as_ref().unwrap_or(&self.function);
         passes::specialize(function, &self.function.callees, target)
     }

@@ -23,4 +23,4 @@ pub use kernel::{Hidden, Kernel};
 pub use module::{Module, Param, Segment, SegmentAddresses, Signature, Variable};
 pub use passes::Routine;
 pub use stack::with_compiler_stack;
-pub use target::{FloatSupport, Target};
+pub use target::{FloatSupport, MatrixSupport, Target};

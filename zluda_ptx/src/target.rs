@@ -1,5 +1,7 @@
 //! What a code generator can take.
 
+use crate::ir::{Factors, Matrix};
+
 /// Describes a target to the passes. Each `false` has the named primitives rewritten in terms
 /// of others, exactly, so the default asks the least of a code generator.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +22,8 @@ pub struct Target {
     pub warps: bool,
     /// Each warp of a block gets on, whatever the others do. It needs `warps`.
     pub independent_warps: bool,
+    /// It does so even while another is in a loop that it is not in.
+    pub separate_warps: bool,
     /// For a target that would tear a volatile vector, the address of a zeroed `I32` to lock.
     pub vector_lock: Option<u64>,
     /// `Call`. Without it, callees are inlined. It needs `warps` and `narrow_accesses`.
@@ -47,6 +51,8 @@ pub struct Target {
     pub f64: FloatSupport,
     /// The target has no `F64` arithmetic, so integers do it, and `f64` is ignored.
     pub soft_doubles: bool,
+    /// It needs `warps`.
+    pub matrices: MatrixSupport,
 }
 
 impl Target {
@@ -98,4 +104,37 @@ impl FloatSupport {
         shared_atomic_add: false,
         ..Self::FULL
     };
+}
+
+/// The forms of [`Matrix`] that a target has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MatrixSupport {
+    pub half: bool,
+    pub brain: bool,
+    pub tf32: bool,
+    pub half_into_half: bool,
+    /// By whether the left factor is signed, and whether the right one is.
+    pub bytes: [[bool; 2]; 2],
+    pub tile_loads: bool,
+    /// The above hold only under conditions that are the same throughout the block.
+    pub needs_all_warps: bool,
+}
+
+impl MatrixSupport {
+    pub fn has(mut self, op: Matrix) -> bool {
+        *self.flag(op)
+    }
+
+    pub fn flag(&mut self, op: Matrix) -> &mut bool {
+        match op {
+            Matrix::LoadTiles { .. } => &mut self.tile_loads,
+            Matrix::Multiply(Factors::Half) => &mut self.half,
+            Matrix::Multiply(Factors::Brain) => &mut self.brain,
+            Matrix::Multiply(Factors::Tf32) => &mut self.tf32,
+            Matrix::Multiply(Factors::HalfIntoHalf) => &mut self.half_into_half,
+            Matrix::Multiply(Factors::Bytes { signed }) => {
+                &mut self.bytes[usize::from(signed[0])][usize::from(signed[1])]
+            }
+        }
+    }
 }

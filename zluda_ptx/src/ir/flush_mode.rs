@@ -51,7 +51,7 @@ fn is_indifferent(function: &Function, instruction: &Instruction, doubtful: &Fac
         Op::Atomic(Atomic::FAdd, space, _) => {
             *space == Space::Global && function.ty(results[0]) == Type::F32
         }
-        Op::Binary(Binary::FDiv) | Op::Fma => false,
+        Op::Binary(Binary::FDiv) | Op::Fma | Op::Matrix(Matrix::Multiply(_)) => false,
         _ => true,
     }
 }

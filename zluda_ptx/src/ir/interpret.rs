@@ -199,10 +199,21 @@ impl Machine<'_> {
                 .filter(|&t| t / 32 == thread / 32)
                 .map(|t| 1 << (t % 32))
                 .sum(),
-            Op::Shuffle => match active.binary_search(&(thread / 32 * 32 + bits[1] as usize)) {
-                Ok(source) => self.get(args[0], active[source]),
-                Err(_) => JUNK.into(),
-            },
+            Op::Shuffle => self.in_lane(args[0], bits[1] as usize, thread, active),
+            Op::Matrix(Matrix::Multiply(factors)) => {
+                let read = |arg, lane| self.in_lane(arg, lane, thread, active) as u32;
+                return Ok(factors.multiply(args, thread % 32, read));
+            }
+            Op::Matrix(Matrix::LoadTiles { transposed }) => {
+                let mut half = |tile: usize, half| {
+                    let (line, index) = tile_element(transposed, thread % 32, half);
+                    let start = self.in_lane(args[0], 8 * tile + line, thread, active);
+                    let line = self.memory(Space::Shared, thread, start, 16)?;
+                    Ok(read(&line[2 * index..][..2]))
+                };
+                let tile = |tile| Ok(half(tile, 1)? << 16 | half(tile, 0)?);
+                return (0..results.len()).map(tile).collect();
+            }
             Op::Trap(fault) => return Err(fault),
             _ => {
                 let (from, to) = (args[args.len() - 1], results[0]);
@@ -211,6 +222,14 @@ impl Machine<'_> {
             }
         };
         Ok(smallvec::smallvec![result])
+    }
+
+    /// A value as a lane of the thread's warp has it.
+    fn in_lane(&self, value: Value, lane: usize, thread: usize, active: &[usize]) -> u64 {
+        match active.binary_search(&(thread / 32 * 32 + lane)) {
+            Ok(source) => self.get(value, active[source]),
+            Err(_) => JUNK.into(),
+        }
     }
 
     fn special(&mut self, special: Special, thread: usize) -> u64 {

@@ -6,17 +6,21 @@
 //! the end of the statement list that holds it, and gets out only as a result.
 
 mod collective;
+mod copying;
 pub mod dataflow;
 pub mod evaluate;
 mod flush_mode;
 pub mod interpret;
+mod matrix;
 mod op;
 mod text;
 mod verify;
 pub(crate) mod window;
 
 pub use collective::{Collective, Direction, Vote};
+pub use copying::Copying;
 pub use flush_mode::can_flush;
+pub use matrix::{Factors, Matrix, tile_element};
 pub use op::*;
 
 use cranelift_entity::{PrimaryMap, entity_impl};

@@ -4,7 +4,7 @@
 //! signed zeros, and are never fused or reassociated. Which NaN arithmetic returns is
 //! unspecified. "Unspecified" always means some value, never a crash or undefined behaviour.
 
-use super::{Collective, Type};
+use super::{Collective, Copying, Matrix, Type};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, FromRepr};
 
@@ -49,6 +49,10 @@ pub enum Op {
     Ballot,
     /// `(value: I32, lane: I32) -> I32`: the value of a lane in 0..32; unspecified if inactive.
     Shuffle,
+    /// All of the warp's lanes must be active.
+    Matrix(Matrix),
+    /// Lowering replaces it, so code generators never see it.
+    Copy(Copying),
     /// `(members: I32, operands: I32..) -> (I32, Pred)`: waits for the lanes in `members`, which
     /// may come to any equal operation. Lowering replaces it, so code generators never see it.
     Meet(Collective),
@@ -240,6 +244,17 @@ pub struct Access {
     pub sharing: Sharing,
 }
 
+impl Access {
+    /// A plain access to 4-byte elements.
+    pub fn words(space: Space) -> Access {
+        Access {
+            space,
+            element_size: 4,
+            sharing: Sharing::Plain,
+        }
+    }
+}
+
 /// What other threads may do to the memory meanwhile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sharing {
@@ -336,7 +351,7 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Op::Load(access) => matches!(access.sharing, Sharing::Volatile(_)),
-            Op::Ballot | Op::Shuffle => false,
+            Op::Ballot | Op::Shuffle | Op::Matrix(_) => false,
             _ => !self.is_pure(),
         }
     }
@@ -347,6 +362,9 @@ impl Op {
 
     /// Whether all 32 lanes of a warp must pass the operation in step.
     pub fn needs_whole_warp(self) -> bool {
-        matches!(self, Op::WarpBarrier | Op::Ballot | Op::Shuffle)
+        matches!(
+            self,
+            Op::WarpBarrier | Op::Ballot | Op::Shuffle | Op::Matrix(_)
+        )
     }
 }

@@ -161,6 +161,9 @@ fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         (Op::Call(_), _, _) | (Op::Arguments, [], _) | (Op::Return, _, []) => {
             args.iter().chain(results).all(|ty| ty.is_int())
         }
+        (Op::Matrix(op), _, _) => op.accepts(args, results),
+        (Op::Copy(Copying::Start { .. }), _, []) => args == [I32, I64, I32],
+        (Op::Copy(_), [], []) => true,
         (Op::Meet(_), words, [I32, Pred]) => words.iter().all(|&ty| ty == I32),
         (Op::Pack, [I32, I32], [I64])
         | (Op::FlushedFma, [F32, F32, F32], [F32])

@@ -207,7 +207,7 @@ fn involves_other_threads(function: &Function) -> bool {
         Flow::Instruction(Instruction { op, results, .. }) => match *op {
             Op::Load(access) | Op::Store(access) => matches!(access.sharing, Sharing::Volatile(_)),
             Op::Atomic(..) => used.contains(&results[0]),
-            Op::Fence(_) | Op::Meet(_) => true,
+            Op::Fence(_) | Op::Meet(_) | Op::Copy(_) => true,
             _ => op.is_barrier() || op.needs_whole_warp(),
         },
         Flow::Merge { .. } => false,

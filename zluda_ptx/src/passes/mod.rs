@@ -3,12 +3,14 @@
 mod address_spaces;
 mod calls;
 mod coarsening;
+mod copies;
 mod dead_code;
 mod doubles;
 mod expand;
 mod float_merges;
 mod flushing;
 mod lockstep;
+mod matrices;
 mod nans;
 mod narrow_accesses;
 mod rewrite;
@@ -17,6 +19,7 @@ mod subnormals;
 mod uniformity;
 mod volatile;
 mod waiting;
+mod warp_barriers;
 mod warps;
 
 pub use doubles::Routine;
@@ -67,9 +70,11 @@ fn expand_for(function: Function, target: &Target) -> Function {
         },
         false => *target,
     };
-    let passes: [&dyn Fn(Function) -> Function; 17] = [
+    let passes: [&dyn Fn(Function) -> Function; 19] = [
         &|function| waiting::take_turns(function, target),
+        &|function| matrices::expand(function, target),
         &volatile::order,
+        &warp_barriers::thin,
         &|function| volatile::lock_vectors(function, target),
         &|function| expand::block_size(function, target),
         &|function| nans::canonicalize(function, target),

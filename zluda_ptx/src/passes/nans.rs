@@ -67,6 +67,7 @@ pub fn canonicalize(function: Function, target: &Target) -> Function {
             Op::Convert(Convert::HalfToFloat)
             | Op::Unary(_)
             | Op::Binary(_)
+            | Op::Matrix(_)
             | Op::Fma
             | Op::FlushedFma => Nan::Computed,
             _ => Nan::Exact,

@@ -26,7 +26,7 @@ pub fn always_varies(op: Op) -> bool {
         Op::Load(access) => {
             access.space == Space::Local || matches!(access.sharing, Sharing::Volatile(_))
         }
-        Op::Call(_) | Op::Arguments => true,
+        Op::Call(_) | Op::Arguments | Op::Matrix(_) => true,
         _ => matches!(op, Op::Atomic(..) | Op::Ballot | Op::Shuffle | Op::Meet(_)),
     }
 }

@@ -94,6 +94,7 @@ impl Pass for Emulation<'_> {
                 space: Space::Shared,
                 ..
             })
+            | Op::Matrix(Matrix::LoadTiles { .. })
             | Op::Atomic(_, Space::Shared, _) => {
                 let moved = [&[args[0] + i64::from(self.scratch)], &args[1..]].concat();
                 return Some(b.emit(old.op, &moved, types));

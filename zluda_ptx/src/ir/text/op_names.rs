@@ -1,6 +1,6 @@
 //! How operations are spelt.
 
-use crate::ir::{Access, Op, Sharing, Special};
+use crate::ir::{Access, Matrix, Op, Sharing, Special};
 use std::{fmt, str::FromStr};
 
 const PLAIN: [(&str, Op); 14] = [
@@ -20,6 +20,11 @@ const PLAIN: [(&str, Op); 14] = [
     ("nanoseconds", Op::Special(Special::Nanoseconds)),
 ];
 
+fn plain() -> impl Iterator<Item = (&'static str, Op)> {
+    let matrices = Matrix::NAMES.map(|(name, op)| (name, Op::Matrix(op)));
+    PLAIN.into_iter().chain(matrices)
+}
+
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -37,8 +42,9 @@ impl fmt::Display for Op {
             Op::Fence(scope) => write!(f, "fence.{scope}"),
             Op::Meet(collective) => write!(f, "meet.{collective:?}"),
             Op::Call(index) => write!(f, "call.{index}"),
+            Op::Copy(step) => write!(f, "copy.{step:?}"),
             Op::Trap(fault) => write!(f, "trap.{fault}"),
-            _ => f.write_str(PLAIN.iter().find(|(_, op)| op == self).ok_or(fmt::Error)?.0),
+            _ => f.write_str(plain().find(|(_, op)| op == self).ok_or(fmt::Error)?.0),
         }
     }
 }
@@ -66,14 +72,11 @@ pub(super) fn parse_op(text: &str) -> Option<Op> {
         ["fence", scope] => Op::Fence(word(scope)?),
         ["call", index] => Op::Call(word(index)?),
         ["trap", fault] => Op::Trap(word(fault)?),
-        _ => (PLAIN
-            .iter()
-            .find(|(name, _)| *name == text)
-            .map(|entry| entry.1))
-        .or_else(|| word(text).map(Op::Unary))
-        .or_else(|| word(text).map(Op::Binary))
-        .or_else(|| word(text).map(Op::Compare))
-        .or_else(|| word(text).map(Op::Convert))?,
+        _ => (plain().find(|(name, _)| *name == text).map(|entry| entry.1))
+            .or_else(|| word(text).map(Op::Unary))
+            .or_else(|| word(text).map(Op::Binary))
+            .or_else(|| word(text).map(Op::Compare))
+            .or_else(|| word(text).map(Op::Convert))?,
     })
 }
 

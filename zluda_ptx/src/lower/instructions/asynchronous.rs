@@ -1,4 +1,4 @@
-//! `cp.async` and its bulk form. Each copy is finished at once, so nothing is left to wait for.
+//! `cp.async` and its bulk form. A bulk copy is finished at once, so nothing is left to wait for.
 
 use super::{super::place::Place, *};
 use crate::builder::{Iteration, Vals};
@@ -12,17 +12,26 @@ impl<'a> Lowerer<'a> {
     pub(super) fn copy(&mut self) -> Result<()> {
         self.require_any(&["async"])?;
         self.drop_cache_hints();
-        if self
-            .take_any(&["commit_group", "wait_group", "wait_all", "prefetch"])
-            .is_some()
-        {
+        if let Some(step) = self.take_any(&["commit_group", "wait_group", "wait_all", "prefetch"]) {
+            let is_bulk = self.flag("bulk");
             self.modifiers.clear();
+            match step {
+                "commit_group" if !is_bulk => self.b.effect(Op::Copy(Copying::Commit), &[]),
+                "wait_group" if !is_bulk => {
+                    let [spared] = self.operands()?;
+                    let spared = self.read(spared, Scalar::U32)?.constant().unwrap_or(0);
+                    self.b.effect(Op::Copy(Copying::Await(spared as u32)), &[]);
+                }
+                "wait_all" => self.finish_copies(),
+                _ => {}
+            }
             return Ok(());
         }
         if self.flag("mbarrier") {
             self.require_any(&["arrive"])?;
             self.take::<StateSpace>();
             self.require_any(&["b64"])?;
+            self.finish_copies();
             // Without `.noinc` the arrival only undoes an increment.
             if self.flag("noinc") {
                 mbarrier::arrive(self.shared_object(&self.operands::<1>()?[0])?);
@@ -61,6 +70,11 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
+    fn finish_copies(&self) {
+        self.b.effect(Op::Copy(Copying::Commit), &[]);
+        self.b.effect(Op::Copy(Copying::Await(0)), &[]);
+    }
+
     fn copied_place(&mut self, operand: &Operand) -> Result<Address<'a>> {
         let space = self.take();
         match self.place(operand, space)? {
@@ -82,7 +96,9 @@ impl<'a> Lowerer<'a> {
         };
         let has_policy = self.instruction().modifiers.contains(&"L2::cache_hint");
         let limit = limit.filter(|_| self.instruction().operands.len() > 4 || !has_policy);
-        let (b, count) = (self.b, bytes as usize / 4);
+        let ((Space::Shared, to), (Space::Global, from)) = (to, from) else {
+            return self.invalid("expected a copy from global to shared memory");
+        };
         let (taken, is_partial) = match limit {
             None => (size, false),
             Some(limit) if self.is_predicate(limit)? => {
@@ -93,19 +109,9 @@ impl<'a> Lowerer<'a> {
                 (taken, !is_all_or_nothing(taken, bytes))
             }
         };
-        // The source is aligned, so all of it can be read if any of it can.
-        let mut words = b.branch(taken.differs(0), |reads| match reads {
-            true => load_words(from, count),
-            false => (0..count).map(|_| b.i32(0)).collect(),
-        });
-        if is_partial {
-            for (offset, word) in (0..).step_by(4).zip(&mut words) {
-                *word = *word
-                    & !b.i32(u32::MAX)
-                        .shift_clamped(Binary::Shl, (taken - offset).max(0) << 3);
-            }
-        }
-        store_words(to, &words);
+        let words = bytes as u8 / 4;
+        let start = Op::Copy(Copying::Start { words, is_partial });
+        self.b.effect(start, &[to, from, taken]);
         Ok(())
     }
 
@@ -124,24 +130,19 @@ fn is_all_or_nothing(taken: Val<'_>, bytes: u64) -> bool {
     }
 }
 
-fn words(space: Space) -> Access {
-    Access {
-        space,
-        element_size: 4,
-        sharing: Sharing::Plain,
-    }
-}
-
 fn load_words((space, address): Address<'_>, count: usize) -> Vals<'_> {
-    address
-        .builder
-        .emit(Op::Load(words(space)), &[address], &vec![Type::I32; count])
+    address.builder.emit(
+        Op::Load(Access::words(space)),
+        &[address],
+        &vec![Type::I32; count],
+    )
 }
 
 fn store_words<'a>((space, address): Address<'a>, values: &[Val<'a>]) {
-    address
-        .builder
-        .effect(Op::Store(words(space)), &[&[address], values].concat());
+    address.builder.effect(
+        Op::Store(Access::words(space)),
+        &[&[address], values].concat(),
+    );
 }
 
 fn advanced<'a>((space, start): Address<'a>, offset: Val<'a>) -> Address<'a> {
@@ -175,7 +176,7 @@ fn copy_masked<'a>(to: Address<'a>, from: Address<'a>, size: Val<'a>, mask: Val<
     let b = size.builder;
     let byte = |space| Access {
         element_size: 1,
-        ..words(space)
+        ..Access::words(space)
     };
     for_each_offset(size, 1, |offset| {
         b.when((mask >> (offset & (BULK_PIECE - 1)) & 1).differs(0), || {

@@ -1,7 +1,7 @@
 //! The types of a matrix's elements.
 
 use crate::{
-    builder::Val,
+    builder::{Val, Vals},
     math::{small_float::Format, tiny_float::Tiny},
 };
 
@@ -61,6 +61,21 @@ impl Element {
             register & !0x1fff
         } else {
             register
+        }
+    }
+
+    /// Sums in `f16` are kept in `F32` meanwhile, and rounded once.
+    pub fn unpack_sums<'b>(self, registers: &[Val<'b>]) -> Vals<'b> {
+        let each = |&register| (0..self.per_register()).map(move |index| self.get(register, index));
+        registers.iter().flat_map(each).collect()
+    }
+
+    pub fn pack_sums<'b>(self, sums: &[Val<'b>]) -> Vals<'b> {
+        let narrow = |sum| Format::Half.narrow_nearest(sum);
+        let pack = |pair: &[Val<'b>]| narrow(pair[1]) << 16 | narrow(pair[0]);
+        match self {
+            Element::F16 => sums.chunks(2).map(pack).collect(),
+            _ => sums.into(),
         }
     }
 

@@ -7,7 +7,9 @@
 //! which the builder merges.
 
 mod element;
+pub mod primitive;
 pub mod quarters;
+pub mod rows;
 mod sparse;
 
 pub use element::Element;
@@ -59,9 +61,23 @@ pub struct Product {
     pub bit_op: Binary,
     /// For integers.
     pub saturates: bool,
+    /// Asks for short code rather than fast.
+    pub is_compact: bool,
 }
 
 impl Product {
+    pub fn new(tiles: Tiles, [left, right]: [Element; 2]) -> Product {
+        Product {
+            tiles,
+            left,
+            right,
+            rounding: Rounding::Nearest,
+            bit_op: Binary::And,
+            saturates: false,
+            is_compact: false,
+        }
+    }
+
     /// The product plus `addends`, which are `F32`, `F64` or `I32`.
     pub fn dense<'b>(&self, left: &[Val<'b>], right: &[Val<'b>], addends: &[Val<'b>]) -> Vals<'b> {
         let is_long = self.rounding != Rounding::Nearest || self.left.bits() == 4;
@@ -78,7 +94,7 @@ impl Product {
                     registers.fold(sum, |sum, (&x, &y)| self.add_products(sum, x, y))
                 })
             };
-            if is_long {
+            if is_long || self.is_compact {
                 loop_over_places(&sums, |place, sums| add(&[place], sums))
             } else {
                 add(&[0, 1, 2, 3].map(|place| sums[0].builder.i32(place)), &sums)
@@ -99,15 +115,9 @@ impl Product {
         }
         let zero = |addend: &Val<'b>| addend.builder.constant(addend.ty(), 0);
         let sums = (0..self.tiles.depth).fold(addends.iter().map(zero).collect(), step);
-        let add = |(sum, &addend): (Val<'b>, &Val<'b>)| {
-            if !self.saturates {
-                return sum + addend;
-            }
-            let exact = sum.resize(Type::I64, true) + addend.resize(Type::I64, true);
-            exact
-                .min(i64::from(i32::MAX))
-                .max(i64::from(i32::MIN))
-                .low()
+        let add = |(sum, &addend): (Val<'b>, &Val<'b>)| match self.saturates {
+            true => saturating_add(sum, addend),
+            false => sum + addend,
         };
         sums.into_iter().zip(addends).map(add).collect()
     }
@@ -152,6 +162,12 @@ impl Product {
             }
         })
     }
+}
+
+fn saturating_add<'b>(x: Val<'b>, y: Val<'b>) -> Val<'b> {
+    let sum = x + y;
+    let overflows = ((sum ^ x) & (sum ^ y)).below(0);
+    sum.unless(overflows, y.shr_signed(31) ^ i64::from(i32::MAX))
 }
 
 /// The lane at `place` in the quad that holds this lane's row.

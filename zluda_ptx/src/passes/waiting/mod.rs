@@ -55,25 +55,29 @@ fn is_meeting(op: Op) -> bool {
     matches!(op, Op::Meet(_))
 }
 
-/// A function whose lanes may fail to meet in step only in blocks of some shapes.
+/// A function whose lanes may fail to meet in step only in blocks of some shapes, or whose spins
+/// need a scheduler only on some targets.
 #[derive(Debug, Hash, Serialize, Deserialize)]
 pub struct Unscheduled {
     function: Function,
     barriers_differ: bool,
+    spins: bool,
     /// Without the paths that lead to no meeting, if that has been of use.
     pruned: Option<Function>,
 }
 
-/// Replaces every [`Op::Meet`], for blocks whose width is a multiple of 32, and gives what other
+/// Replaces every [`Op::Copy`] and [`Op::Meet`], for blocks whose width is a multiple of 32, and gives what other
 /// blocks need if that can differ. `prune` lowers the function again, without the paths that lead to
 /// no such operation: threads that go round one only to finish do no harm.
 pub fn schedule(
     function: Function,
     prune: impl Fn(fn(Op) -> bool) -> Result<Function>,
 ) -> Result<(Function, Option<Unscheduled>)> {
+    let function = super::copies::resolve(function);
     let mut unscheduled = Unscheduled {
         barriers_differ: barriers::may_differ(&function)
             && barriers::may_differ(&prune(Op::is_barrier)?),
+        spins: !spins::find(&function).is_empty(),
         function,
         pruned: None,
     };
@@ -83,30 +87,34 @@ pub fn schedule(
         unscheduled.pruned = Some(prune(is_meeting)?);
     }
     let warps: &[_] = if shape_matters { &[Warp::Wide] } else { &[] };
-    Ok(match unscheduled.scheduled(warps) {
-        Some(scheduled) => (scheduled, shape_matters.then_some(unscheduled)),
+    let may_differ = shape_matters || unscheduled.spins;
+    Ok(match unscheduled.scheduled(warps, false) {
+        Some(scheduled) => (scheduled, may_differ.then_some(unscheduled)),
         None => (unscheduled.function, None),
     })
 }
 
 impl Unscheduled {
-    /// Gives nothing for a block that the function from [`schedule`] suits.
-    pub fn for_block(&self, block: Option<[u32; 3]>) -> Option<Function> {
-        let warps = match block {
-            Some([width, ..]) if width % 32 == 0 => return None,
+    /// Gives nothing for a target that the function from [`schedule`] suits.
+    pub fn for_target(&self, target: &Target) -> Option<Function> {
+        let warps_may_spin = self.spins && target.separate_warps;
+        let warps = match target.block {
+            Some([width, ..]) if width % 32 == 0 && !warps_may_spin => return None,
+            Some([width, ..]) if width % 32 == 0 => vec![Warp::Wide],
             Some(block) => {
                 let firsts = (0..block.iter().product()).step_by(32);
                 firsts.map(|first| Warp::At { block, first }).collect()
             }
             None => vec![Warp::Any],
         };
-        self.scheduled(&warps)
+        let scheduled = self.scheduled(&warps, warps_may_spin);
+        Some(scheduled.unwrap_or_else(|| self.function.clone()))
     }
 
     /// Gives nothing if the function needs no change.
-    fn scheduled(&self, warps: &[Warp]) -> Option<Function> {
+    fn scheduled(&self, warps: &[Warp], warps_may_spin: bool) -> Option<Function> {
         let is_harmless = |pruned| meetings::scattered(pruned, warps).is_empty();
-        let hazards = Hazards {
+        let mut hazards = Hazards {
             barriers: self.barriers_differ,
             meetings: match self.pruned.as_ref().is_some_and(is_harmless) {
                 true => Marks::default(),
@@ -114,6 +122,12 @@ impl Unscheduled {
             },
             spins: spins::find(&self.function),
         };
+        // Under any scheduler, lanes might come to such a loop apart.
+        let only_spins = !hazards.barriers && hazards.meetings.is_empty();
+        let are_whole = |&warp| spins::hold_whole_warps(&self.function, &hazards.spins, warp);
+        if warps_may_spin && only_spins && warps.iter().all(are_whole) {
+            hazards.spins = Marks::default();
+        }
         let scheduled = stretches::schedule(&self.function, &hazards);
         let function = scheduled.as_ref().unwrap_or(&self.function);
         if !function.contains(is_meeting) {

@@ -2,7 +2,7 @@
 //! A loop that retries with what it has just learnt, as one around a compare-and-swap does, gets
 //! on without the help of other threads.
 
-use super::{Marks, polls::*};
+use super::{Marks, lanes::*, polls::*};
 use crate::ir::{dataflow::*, *};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
@@ -23,6 +23,21 @@ pub fn find(function: &Function) -> Marks {
         }
     });
     spins
+}
+
+/// Whether all lanes of a warp enter and leave each of the loops together. None can then wait for
+/// another, so they need no scheduler where the other warps get on meanwhile.
+pub fn hold_whole_warps(function: &Function, spins: &Marks, warp: Warp) -> bool {
+    fn is_whole(statement: &Statement, spins: &Marks, lanes: &Analysis) -> bool {
+        let condition = match statement {
+            Statement::If(branch) if spins.within(statement) => branch.condition,
+            Statement::Loop(repeated) if spins.within(statement) => repeated.repeat,
+            _ => return true,
+        };
+        lanes.causes(condition) == 0 && statement.children().all(|it| is_whole(it, spins, lanes))
+    }
+    let lanes = Analysis::of(function, warp);
+    function.body.iter().all(|it| is_whole(it, spins, &lanes))
 }
 
 fn sees_other_threads(op: Op) -> bool {

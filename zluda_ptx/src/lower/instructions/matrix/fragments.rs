@@ -91,6 +91,27 @@ impl Fragment {
         };
         self.order.iter().flat_map(of_tile).collect()
     }
+
+    /// For a factor, the offset of the row that the lane names when up to four tiles load together.
+    fn own_row<'b>(&self, tiles: &[[usize; 2]], stride: Val<'b>, lines_are_whole: bool) -> Val<'b> {
+        let (lane, pitch) = (
+            stride.builder.lane(),
+            stride * i64::from(self.element.bits() / 8),
+        );
+        let of_tile = |index: usize| {
+            let [across, along] = tiles[index].map(|n| n as i64);
+            let (down, right) = if lines_are_whole {
+                (across, along)
+            } else {
+                (along, across)
+            };
+            pitch * (8 * down) + 16 * right
+        };
+        // The tiles form a line or a square, so each bit of their number is a step.
+        let steps = (0..tiles.len().ilog2())
+            .map(|bit| (lane >> i64::from(3 + bit) & 1) * (of_tile(1 << bit) - of_tile(0)));
+        steps.fold((lane & 7) * pitch, |offset, step| offset + step) + of_tile(0)
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -154,15 +175,25 @@ impl<'a> Lowerer<'a> {
             self.b
                 .emit(Op::Load(access), &[address], &vec![ty.ir(); together])
         };
-        let values: Vals = self.as_one_warp(|| addresses.iter().flat_map(load).collect());
         let join = |parts: &[Val<'a>]| {
             let higher = parts.iter().zip(shifts()).skip(1);
             higher.fold(parts[0], |register, (&part, shift)| {
                 register | part << shift
             })
         };
+        let is_tiled = element.bits() == 16 || element.bits() == 8 && lines_are_whole;
+        let values: Vals = if space == Space::Shared && matrix != "c" && is_tiled {
+            let tiles = |tiles: &[[usize; 2]]| {
+                let own_row = fragment.own_row(tiles, stride, lines_are_whole);
+                self.load_tiles(start + own_row, tiles.len(), !lines_are_whole)
+            };
+            fragment.order.chunks(4).flat_map(tiles).collect()
+        } else {
+            let loaded: Vals = self.as_one_warp(|| addresses.iter().flat_map(load).collect());
+            loaded.chunks(parts as usize).map(join).collect()
+        };
         let is_padded = element == Element::F16 && matrix != "c";
-        let filled = values.chunks(parts as usize).map(join).cycle();
+        let filled = values.iter().copied().cycle();
         let filled: Vals = filled
             .take(if is_padded { HALF_FRAGMENT } else { count })
             .collect();

@@ -4,7 +4,6 @@ use super::*;
 use crate::math::{
     Rounding,
     matrix::{Product, quarters},
-    small_float::Format,
 };
 
 /// The element types of `d = a * b + c`.
@@ -70,9 +69,18 @@ impl<'a> Lowerer<'a> {
             factors[1],
             (tiles.columns * tiles.depth) << usize::from(is_sparse),
         )?;
-        let addends = self.read_sums(c, types.c, 2 * tiles.rows * tiles.columns)?;
+        let count = 2 * tiles.rows * tiles.columns / types.c.per_register() as usize;
+        let packed = self.read_registers(c, register_type(types.c), count)?;
+        let addends = types.c.unpack_sums(&packed);
         let sums = match rest {
-            [] if !is_sparse => product.dense(&left, &right, &addends),
+            [] if !is_sparse => match product.factors() {
+                Some(Factors::Half) if [types.c, types.d] == [Element::F16; 2] => {
+                    let sums = product.in_primitives(Factors::HalfIntoHalf, &left, &right, &packed);
+                    return self.write_registers(d, Scalar::B32, &sums);
+                }
+                Some(factors) => product.in_primitives(factors, &left, &right, &addends),
+                None => product.dense(&left, &right, &addends),
+            },
             [metadata, selector] if is_sparse => {
                 let metadata = self.read_metadata(&product, metadata, selector)?;
                 product.sparse(&left, &right, &addends, metadata)
@@ -102,14 +110,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn take_product(&mut self, tiles: Tiles, [left, right]: [Element; 2]) -> Result<Product> {
-        let mut product = Product {
-            tiles,
-            left,
-            right,
-            rounding: Rounding::Nearest,
-            bit_op: Binary::And,
-            saturates: matches!(left, Element::Integer { .. }) && self.flag("satfinite"),
-        };
+        let mut product = Product::new(tiles, [left, right]);
+        product.saturates = matches!(left, Element::Integer { .. }) && self.flag("satfinite");
         if left == Element::F64 {
             product.rounding = self.take().unwrap_or(Rounding::Nearest);
         } else if left == Element::Bit {
@@ -141,35 +143,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Sums in `f16` are kept in `F32` meanwhile, and rounded once.
-    fn read_sums(
-        &mut self,
-        operand: &Operand<'a>,
-        element: Element,
-        count: usize,
-    ) -> Result<Vals<'a>> {
-        let each = element.per_register();
-        let registers =
-            self.read_registers(operand, register_type(element), count / each as usize)?;
-        let elements = |register| (0..each).map(move |index| element.get(register, index));
-        Ok(registers.into_iter().flat_map(elements).collect())
-    }
-
     fn write_sums(
         &mut self,
         operand: &Operand<'a>,
         element: Element,
         sums: &[Val<'a>],
     ) -> Result<()> {
-        let narrow = |sum| Format::Half.narrow_nearest(sum);
-        let registers: Vals = match element {
-            Element::F16 => sums
-                .chunks(2)
-                .map(|pair| narrow(pair[1]) << 16 | narrow(pair[0]))
-                .collect(),
-            _ => sums.into(),
-        };
-        self.write_registers(operand, register_type(element), &registers)
+        self.write_registers(operand, register_type(element), &element.pack_sums(sums))
     }
 
     fn quarter_products(&mut self, types: Types, row_major: [bool; 2]) -> Result<()> {

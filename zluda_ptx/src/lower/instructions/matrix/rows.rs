@@ -1,6 +1,7 @@
 //! `ldmatrix`, `stmatrix` and `movmatrix`, on tiles of 8 by 8 16-bit elements.
 
 use super::*;
+use crate::math::matrix::rows;
 
 impl<'a> Lowerer<'a> {
     /// Loads or stores tiles. Each of the first lanes has the address of one row.
@@ -24,41 +25,18 @@ impl<'a> Lowerer<'a> {
             (Space::Global, _) => return self.invalid("expected an address in shared memory"),
             (_, address) => address.low(),
         };
-        // For each tile, the address of the lane's register, or those of its two halves.
-        let (quad, place) = quad_and_place(self.b);
-        let addresses = |tile: i64| -> Vals<'a> {
-            let row = |row: Val<'a>| own_row.shuffle(row + 8 * tile);
-            match transposes {
-                true => (0..2)
-                    .map(|half| row((place << 1) + half) + (quad << 1))
-                    .collect(),
-                false => [row(quad) + (place << 2)][..].into(),
-            }
-        };
-        let addresses: Vec<_> = (0..count).map(addresses).collect();
-        let access = plain(Space::Shared, if transposes { 16 } else { 32 });
         if stores {
-            let registers = self.read_registers(registers, Scalar::B32, addresses.len())?;
-            self.as_one_warp(|| {
-                for (addresses, register) in addresses.iter().zip(registers) {
-                    for (&address, shift) in addresses.iter().zip([0, 16]) {
-                        self.b
-                            .effect(Op::Store(access), &[address, register >> shift]);
-                    }
-                }
-            });
+            let registers = self.read_registers(registers, Scalar::B32, count)?;
+            self.as_one_warp(|| rows::store(own_row, &registers, transposes));
             return Ok(());
         }
-        let load = |addresses: &Vals<'a>| {
-            addresses
-                .iter()
-                .zip([0, 16])
-                .fold(self.b.i32(0), |register, (&address, shift)| {
-                    register | self.b.op(Op::Load(access), &[address], Type::I32) << shift
-                })
-        };
-        let values: Vals = self.as_one_warp(|| addresses.iter().map(load).collect());
+        let values = self.load_tiles(own_row, count, transposes);
         self.write_registers(registers, Scalar::B32, &values)
+    }
+
+    pub(super) fn load_tiles(&self, own_row: Val<'a>, count: usize, transposed: bool) -> Vals<'a> {
+        let op = Op::Matrix(Matrix::LoadTiles { transposed });
+        self.as_one_warp(|| self.b.emit(op, &[own_row], &vec![Type::I32; count]))
     }
 
     pub(super) fn transpose_matrix(&mut self) -> Result<()> {
