@@ -12,12 +12,26 @@ pub type Entry = unsafe extern "C" fn(
     count: u64,
 ) -> u32;
 
+/// A word for each lane of a warp.
+pub type Register = [u32; 32];
+pub type RegisterPair = [Register; 2];
+
 /// What all blocks of a launch have in common, besides the parameters.
 #[repr(C)]
 pub struct Geometry {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub nanoseconds: extern "C" fn() -> u64,
+    pub multiply: unsafe extern "C" fn(
+        u32,
+        &RegisterPair,
+        &RegisterPair,
+        &RegisterPair,
+        &mut RegisterPair,
+        &mut RegisterPair,
+    ),
+    pub load_tiles:
+        unsafe extern "C" fn(u32, u32, *const u8, &Register, &mut RegisterPair, &mut RegisterPair),
     /// While this is set, a block calls `attend` before it looks at what other blocks have done.
     pub alert: AtomicBool,
     /// Lets other blocks have the core, and says whether to give up.

@@ -23,7 +23,7 @@ pub use isa::Isa;
 use layout::Layout;
 use shape::Shapes;
 use zluda_ptx::{
-    FloatSupport, Target,
+    FloatSupport, MatrixSupport, Target,
     ir::{Function, Op, can_flush, evaluate::evaluate},
 };
 
@@ -90,6 +90,17 @@ impl Options {
             flushed_fma: self.isa >= Isa::Avx2 && can_flush(function),
             half_conversions: self.isa >= Isa::Avx2,
             narrow_accesses: true,
+            matrices: match self.isa {
+                Isa::Sse => MatrixSupport::default(),
+                _ => MatrixSupport {
+                    half: true,
+                    brain: true,
+                    tf32: true,
+                    bytes: [[true; 2]; 2],
+                    tile_loads: true,
+                    ..MatrixSupport::default()
+                },
+            },
             f32: FloatSupport::FULL,
             f64: FloatSupport::FULL,
             ..Target::default()

@@ -2,7 +2,7 @@
 
 use super::{
     clock::nanoseconds,
-    pool,
+    matrices, pool,
     worker::{Worker, flushing_subnormals},
 };
 use crate::{abi::Geometry, compiler::Variant};
@@ -32,6 +32,8 @@ impl Launch {
             grid: self.grid,
             block: self.block,
             nanoseconds,
+            multiply: matrices::multiply,
+            load_tiles: matrices::load_tiles,
             alert: AtomicBool::new(self.cooperative),
             attend,
             abandoned: AtomicBool::new(false),

@@ -3,6 +3,7 @@
 mod clock;
 mod faults;
 mod launch;
+mod matrices;
 mod memory;
 mod moving;
 mod pool;

@@ -124,7 +124,7 @@ impl Emitter<'_> {
         );
     }
 
-    fn read_geometry(&mut self, ty: Type, offset: usize) -> Operand {
+    pub(super) fn read_geometry(&mut self, ty: Type, offset: usize) -> Operand {
         let address = self.b.offset(self.frame.geometry, offset as i64);
         self.b.load(ty, address)
     }

@@ -13,6 +13,7 @@ mod flow;
 mod indexed;
 mod lanes;
 mod ledger;
+mod matrices;
 mod memory;
 mod phases;
 mod sections;
@@ -216,6 +217,7 @@ impl Emitter<'_> {
             Op::Fence(scope) => self.fence(scope),
             Op::Ballot => self.ballot(args[0], results[0]),
             Op::Shuffle => self.shuffle(args[0], args[1], results[0]),
+            Op::Matrix(op) => self.matrix(op, args, results),
             // A warp's lanes are always in step.
             Op::WarpBarrier => {}
             Op::Trap(fault) => self.b.leave(Type::I32.constant(fault as u64)),

@@ -258,7 +258,7 @@ impl<'a> Shapes<'a> {
             Op::Load(access) if access.space != Space::Local && is_uniform(&args[0]) => uniform(),
             Op::Shuffle if args.iter().any(is_uniform) => uniform(),
             Op::Ballot | Op::BarrierCount => uniform(),
-            Op::Load(_) | Op::Atomic(..) | Op::Shuffle | Op::Call(_) => {
+            Op::Load(_) | Op::Atomic(..) | Op::Shuffle | Op::Call(_) | Op::Matrix(_) => {
                 Shape::Varying { is_regular: false }
             }
             _ => match self.constant(instruction, ty) {
