@@ -67,6 +67,31 @@ fn modules_are_valid() {
     }
 }
 
+/// Lavapipe has no such matrices, so only the probe on a GPU runs these.
+#[test]
+fn cooperative_matrices_are_valid() {
+    let lines = [
+        "a:i32 = load_tiles thread",
+        "a:i32, b:i32 = load_transposed thread",
+        "a:i32, b:i32, c:i32, d:i32 = load_tiles thread",
+        "a:i32, b:i32 = multiply_into_f16 thread, thread, thread, 0:i32, 0:i32",
+    ];
+    let products = [
+        ("f16", "f32"),
+        ("bf16", "f32"),
+        ("s8", "i32"),
+        ("u8", "i32"),
+    ]
+    .map(|(name, ty)| {
+        let (factors, addends) = (["thread"; 6].join(", "), format!(", 0:{ty}").repeat(4));
+        format!("a:{ty}, b:{ty}, c:{ty}, d:{ty} = multiply_{name} {factors}{addends}")
+    });
+    for line in lines.into_iter().chain(products.iter().map(String::as_str)) {
+        let shader = generate(&kernels::parse(line), &most(), PLAIN).unwrap();
+        assert!(validator::accepts(&shader.words, "vulkan1.3"), "{line}");
+    }
+}
+
 #[test]
 fn the_interface_asks_only_for_what_is_used() {
     let interface = |body| {

@@ -12,7 +12,7 @@ use crate::{timestamp::Timestamps, transfer::Transfers};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use zluda_hal::{self as hal, DeviceInfo, Error, MemoryKind, Result};
-use zluda_ptx::Kernel;
+use zluda_ptx::{Kernel, ir::Op};
 
 pub struct Device {
     gpu: Arc<Gpu>,
@@ -21,6 +21,7 @@ pub struct Device {
     sharing: Sharing,
     virtual_memory: Option<VirtualMemory>,
     findings: OnceCell<Arc<Findings>>,
+    matrix_findings: OnceCell<Arc<Findings>>,
 }
 
 impl Device {
@@ -49,6 +50,7 @@ impl Device {
                 .flatten(),
             sharing,
             findings: OnceCell::new(),
+            matrix_findings: OnceCell::new(),
             gpu,
         })
     }
@@ -92,7 +94,12 @@ impl hal::Device for Device {
 
     fn create_program(&self, kernel: Arc<Kernel>) -> Result<Arc<dyn hal::Program>> {
         let examine = || probe::examine(&self.gpu, &self.queue()?).map(Arc::new);
-        let findings = self.findings.get_or_try_init(examine)?.clone();
-        Ok(Arc::new(Program::new(&self.gpu, kernel, findings)))
+        let mut findings = self.findings.get_or_try_init(examine)?;
+        if kernel.function.contains(|op| matches!(op, Op::Matrix(_))) {
+            let examine =
+                || probe::matrices::examine(&self.gpu, &self.queue()?, findings).map(Arc::new);
+            findings = self.matrix_findings.get_or_try_init(examine)?;
+        }
+        Ok(Arc::new(Program::new(&self.gpu, kernel, findings.clone())))
     }
 }

@@ -1,12 +1,13 @@
 //! The logical device, which every other object of the backend holds.
 
 use crate::adapter::{Adapter, Warps};
-use crate::{exit, instance::Instance, lanes::Lanes, nudge::Nudger};
+use crate::{exit, instance::Instance, lanes::Lanes, matrices, nudge::Nudger};
 use ash::{ext, prelude::VkResult, vk};
 use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use zluda_hal::{DeviceInfo, Error, Fault, Result};
+use zluda_ptx::MatrixSupport;
 use zluda_spirv::shader::Features;
 
 /// Vulkan does not say why it lost a device. A page fault is the usual cause.
@@ -34,6 +35,7 @@ pub struct Gpu {
     /// caches holding the code that had the pipeline's address before, and that is what runs.
     pub loads_code_alone: bool,
     submissions: RwLock<()>,
+    pub matrices: MatrixSupport,
     lost: AtomicBool,
     _instance: Arc<Instance>,
 }
@@ -111,6 +113,7 @@ impl Gpu {
             .map(|space| space.map(|supported| supported != 0)),
             loads_code_alone: details.is_nvidia(),
             submissions: RwLock::default(),
+            matrices: matrices::offered(&adapter, &enabled, details.is_nvidia()),
             lost: AtomicBool::new(false),
             _instance: adapter.instance,
             raw,

@@ -9,6 +9,7 @@ use zluda_hal::Unavailable;
 pub const NO_DRIVER: &str = "Vulkan finds no device; install your GPU's Vulkan driver";
 
 pub struct Instance {
+    pub loader: &'static ash::Entry,
     pub raw: ash::Instance,
 }
 
@@ -27,7 +28,7 @@ impl Instance {
         let info = vk::InstanceCreateInfo::default().application_info(&application);
         // SAFETY: `info` is complete.
         match unsafe { loader.create_instance(&info, None) } {
-            Ok(raw) => Ok(Arc::new(Instance { raw })),
+            Ok(raw) => Ok(Arc::new(Instance { loader, raw })),
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
                 Err(Unavailable::Absent(NO_DRIVER.into()))
             }

@@ -6,6 +6,7 @@ mod exit;
 mod gpu;
 mod instance;
 mod lanes;
+mod matrices;
 mod memory;
 mod nudge;
 mod pipeline;

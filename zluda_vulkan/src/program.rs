@@ -137,6 +137,7 @@ impl Program {
             );
         }
         if spills.shared {
+            target.matrices.tile_loads = false;
             // In global memory these could lose subnormals.
             target.f32.shared_atomic_add = false;
             target.f64.shared_atomic_add = false;

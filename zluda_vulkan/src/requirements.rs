@@ -1,5 +1,6 @@
 //! The features and extensions that we use, and which of them we can do without.
 
+use crate::matrices::{BFLOAT16_EXTENSION, Bfloat16Features};
 use ash::{ext, khr, vk};
 use std::ffi::{CStr, CString};
 
@@ -15,6 +16,8 @@ pub struct FeatureSet {
     pub clock: vk::PhysicalDeviceShaderClockFeaturesKHR<'static>,
     pub reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'static>,
     pub conditional: vk::PhysicalDeviceConditionalRenderingFeaturesEXT<'static>,
+    pub matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
+    pub bfloat16: Bfloat16Features,
 }
 
 const REQUIRED_EXTENSIONS: [&CStr; 2] = [
@@ -22,7 +25,9 @@ const REQUIRED_EXTENSIONS: [&CStr; 2] = [
     khr::workgroup_memory_explicit_layout::NAME,
 ];
 
-const OPTIONAL_EXTENSIONS: [&CStr; 6] = [
+const OPTIONAL_EXTENSIONS: &[&CStr] = &[
+    BFLOAT16_EXTENSION,
+    khr::cooperative_matrix::NAME,
     ext::conditional_rendering::NAME,
     ext::shader_atomic_float::NAME,
     khr::external_memory_fd::NAME,
@@ -44,7 +49,10 @@ impl Extensions {
         if let Some(missing) = REQUIRED_EXTENSIONS.into_iter().find(|name| !self.has(name)) {
             return Err(missing.to_str().unwrap_or_default());
         }
-        let wanted = REQUIRED_EXTENSIONS.into_iter().chain(OPTIONAL_EXTENSIONS);
+        let wanted = REQUIRED_EXTENSIONS
+            .iter()
+            .chain(OPTIONAL_EXTENSIONS)
+            .copied();
         Ok(wanted.filter(|name| self.has(name)).collect())
     }
 }
@@ -72,6 +80,12 @@ impl FeatureSet {
         }
         if extensions.has(ext::conditional_rendering::NAME) {
             chain = chain.push_next(&mut self.conditional);
+        }
+        if extensions.has(khr::cooperative_matrix::NAME) {
+            chain = chain.push_next(&mut self.matrices);
+        }
+        if extensions.has(BFLOAT16_EXTENSION) {
+            chain = chain.push_next(&mut self.bfloat16);
         }
         chain
     }
@@ -111,6 +125,9 @@ impl FeatureSet {
         take!(clock: shader_subgroup_clock, shader_device_clock);
         take!(reconvergence: shader_maximal_reconvergence);
         take!(conditional: conditional_rendering);
+        take!(v12: shader_float16);
+        take!(matrices: cooperative_matrix);
+        take!(bfloat16: shader_b_float16_type, shader_b_float16_cooperative_matrix);
         Ok(chosen)
     }
 }

@@ -8,6 +8,7 @@ mod floats;
 mod global;
 mod interface;
 mod local;
+mod matrices;
 mod params;
 mod rounding;
 mod scratch;
@@ -159,6 +160,10 @@ impl Environment for Generator<'_> {
             Op::Special(special) => Some(self.special(out, special)?),
             Op::Ballot => Some(threads::ballot(out, args[0])),
             Op::Shuffle => Some(threads::shuffle(out, args[0], args[1])),
+            Op::Matrix(op) => {
+                self.matrix(code, op, instruction);
+                None
+            }
             Op::Fence(scope) => {
                 synchronization::fence(out, scope);
                 None

@@ -29,7 +29,7 @@ impl Generator<'_> {
         } else {
             Self::check_read
         };
-        let index = divide(code, offset, shape.bytes().ilog2(), DEPTH);
+        let index = index_of(code, offset, shape);
         let offset = code.id(offset);
         let out = &mut code.out;
         if self.layout.spills.shared {
@@ -38,6 +38,16 @@ impl Generator<'_> {
             return self.global_pointer(out, address, shape, sharing);
         }
         let index = check(self, out, offset, shape, size, index);
+        self.shared_element(out, index, shape, sharing)
+    }
+
+    pub(super) fn shared_element(
+        &mut self,
+        out: &mut Writer,
+        index: Word,
+        shape: Shape,
+        sharing: Sharing,
+    ) -> Pointer {
         let (view, member, ty) = (self.shared_view(out, shape), out.u32(0), out.ty(shape));
         let to_element = out.pointer_type(StorageClass::Workgroup, ty);
         let id = out.instruction(Op::AccessChain, to_element, ids(&[view, member, index]));
@@ -73,6 +83,10 @@ impl Generator<'_> {
             }
         }
     }
+}
+
+pub fn index_of(code: &mut Emitter, offset: Value, shape: Shape) -> Word {
+    divide(code, offset, shape.bytes().ilog2(), DEPTH)
 }
 
 /// Divides an offset that is a multiple of `1 << shift` by that, term by term.

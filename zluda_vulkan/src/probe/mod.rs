@@ -5,6 +5,7 @@
 //! Whatever fails is left to the shared expansions.
 
 mod checks;
+pub mod matrices;
 mod samples;
 
 use crate::adapter::Warps;
@@ -39,6 +40,7 @@ const OPERANDS: [&str; 7] = [
 ];
 
 /// What the passes and the generator may rely on.
+#[derive(Clone)]
 pub struct Findings {
     pub target: Target,
     pub features: Features,
@@ -59,7 +61,7 @@ pub fn examine(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Findings> {
         for (record, operands) in right.iter_mut().zip(samples::operands()) {
             record[..OPERANDS.len()].copy_from_slice(&operands);
         }
-        let got = run(gpu, queue, &function, &mut right)?;
+        let got = run(gpu, queue, &function, [BLOCKS, BLOCK], &mut right)?;
         if gpu.info.emulated {
             exit::drain_first();
             found.features.valid_addresses = Mapping::likely_addresses();
@@ -96,6 +98,7 @@ fn best_case(gpu: &Gpu) -> Target {
     Target {
         warps: gpu.warps != Warps::Never,
         independent_warps: gpu.warps != Warps::Never && !gpu.info.emulated,
+        separate_warps: gpu.warps != Warps::Never && !gpu.info.emulated,
         canonical_nans: true,
         flushed_fma: true,
         mul_high_64: true,
@@ -155,19 +158,20 @@ fn kernel(checks: &[Check]) -> String {
 }
 
 /// Runs the kernel on a copy of the records, which it returns, and interprets it on the records.
-fn run(
+fn run<Slot: bytemuck::Pod, const N: usize>(
     gpu: &Arc<Gpu>,
     queue: &Queue,
     function: &Function,
-    records: &mut [[u64; SLOTS]],
-) -> Result<Vec<[u64; SLOTS]>> {
-    let (grid, block) = ([BLOCKS, 1, 1], [BLOCK, 1, 1]);
+    [blocks, threads]: [u32; 2],
+    records: &mut [[Slot; N]],
+) -> Result<Vec<[Slot; N]>> {
+    let (grid, block) = ([blocks, 1, 1], [threads, 1, 1]);
     let layout = Layout::plain(block, function.memory.shared);
     let pipeline = Pipeline::new(gpu, function, &gpu.features, layout)?;
     let size = (size_of_val(records) as u64).next_multiple_of(64 << 10);
     let memory = Block::new(gpu, MemoryKind::Host, size)?;
     let (copy, params) = (
-        memory.address() as *mut [u64; SLOTS],
+        memory.address() as *mut [Slot; N],
         memory.address().to_le_bytes(),
     );
     // SAFETY: the block is fresh host memory, aligned and large enough.

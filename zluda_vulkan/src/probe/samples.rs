@@ -67,15 +67,19 @@ impl Format {
     }
 }
 
-/// Three `F32`s, three `F64`s, and an `F32` between -3 and 3.
-pub fn operands() -> impl Iterator<Item = [u64; 7]> {
+pub fn noise() -> impl FnMut() -> u64 {
     let mut state = 0x9e37_79b9_7f4a_7c15_u64;
-    let mut xorshift = move || {
+    move || {
         state ^= state << 13;
         state ^= state >> 7;
         state ^= state << 17;
         state
-    };
+    }
+}
+
+/// Three `F32`s, three `F64`s, and an `F32` between -3 and 3.
+pub fn operands() -> impl Iterator<Item = [u64; 7]> {
+    let mut xorshift = noise();
     (0..).map(move |index| {
         let [a, b, c] = Format {
             bits: 32,
