@@ -96,6 +96,8 @@ impl Compiler {
             divergent_barriers: true,
             warps: true,
             independent_warps: true,
+            separate_warps: self.gpu.wave_size() == 32,
+            matrices: (self.gpu.matrix_unit()).map_or_else(Default::default, |it| it.support()),
             flushed_fma: can_flush(function),
             mul_high_64: true,
             half_conversions: true,

@@ -24,6 +24,15 @@ pub struct Gpu {
     pub(crate) never_retries: bool,
 }
 
+/// The kinds of matrix hardware, each named after the first generation to have it.
+#[derive(Clone, Copy)]
+pub(crate) enum MatrixUnit {
+    Cdna1,
+    Cdna3,
+    Rdna3,
+    Rdna4,
+}
+
 impl Gpu {
     /// Takes a name such as `gfx1100` or `gfx942:sramecc+:xnack-`.
     pub fn named(name: &str) -> Result<Self> {
@@ -78,6 +87,16 @@ impl Gpu {
     /// For one thread. A wave has less than 8 MiB.
     pub(crate) fn max_scratch_size(self) -> u32 {
         (8191 << 10) / self.wave_size()
+    }
+
+    pub(crate) fn matrix_unit(self) -> Option<MatrixUnit> {
+        match self.number {
+            0x908 | 0x90a => Some(MatrixUnit::Cdna1),
+            0x942 | 0x950 => Some(MatrixUnit::Cdna3),
+            0x1100..0x1200 => Some(MatrixUnit::Rdna3),
+            0x1200.. => Some(MatrixUnit::Rdna4),
+            _ => None,
+        }
     }
 
     /// Whether all of its atomic operations also work on memory that is not its own.

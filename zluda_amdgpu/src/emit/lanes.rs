@@ -43,6 +43,11 @@ impl Emitter<'_> {
         }
         let (first, lane) = (self.first_lane(), self.get(lane));
         let source = self.b.binary("or", first, lane);
+        self.permute(value, source)
+    }
+
+    /// The value in any lane of the wave.
+    pub(super) fn permute(&mut self, value: Operand, source: Operand) -> Operand {
         let address = self.b.immediate("shl", source, 2);
         (self.b).intrinsic("amdgcn.ds.bpermute", Type::I32, &[address, value])
     }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod atomics;
 mod control;
 mod lanes;
+mod matrices;
 mod memory;
 mod special;
 mod tables;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 use std::fmt::Write;
 use zluda_llvm::{Builder, Operand, Type};
 use zluda_ptx::ir::{
-    Axis, Function, Instruction, Op, Source, Space, Special, Statement, Value, walk,
+    Axis, Function, Instruction, Matrix, Op, Source, Space, Special, Statement, Value, walk,
 };
 
 type Definitions<'a> = FxHashMap<Value, &'a Instruction>;
@@ -197,6 +198,10 @@ impl Emitter<'_> {
             Op::Barrier => return self.barrier("workgroup", "amdgcn.s.barrier"),
             Op::WarpBarrier => return self.barrier("wavefront", "amdgcn.wave.barrier"),
             Op::Trap(fault) => return self.report(fault),
+            Op::Matrix(Matrix::Multiply(factors)) => {
+                let sums = self.multiply(factors, &operands);
+                return self.set_all(results, sums);
+            }
             Op::Atomic(atomic, space, scope) => self.atomic(atomic, space, scope, args),
             Op::Special(special) => self.special(special),
             Op::Ballot => self.ballot(operands[0]),

@@ -6,6 +6,7 @@
 mod atomic;
 mod control;
 mod lanes;
+mod matrices;
 mod scalar;
 mod transfer;
 mod vector;
@@ -71,6 +72,7 @@ fn decode_single(syntax: &mut Syntax) -> Outcome<Action> {
     let decoders = [
         control::decode,
         lanes::decode,
+        matrices::decode,
         transfer::decode,
         atomic::decode,
         scalar::decode,

@@ -52,12 +52,13 @@ const UNIFORM: Build = Build {
 };
 
 /// The files in kernels/ that have cases. Threads that work together cannot each be a group.
-const FILES: [(&str, &[Build]); 7] = [
+const FILES: [(&str, &[Build]); 8] = [
     ("floats", &[O0, O1, O3, UNIFORM]),
     ("integers", &[O0, O1, O3, UNIFORM]),
     ("control", &[O0, O1, O3, UNIFORM]),
     ("memory", &[O0, O1, O3]),
     ("lanes", &[O0, O1, O3]),
+    ("matrices", &[O3]),
     ("modes", &[O1]),
     ("assembly", &[O1]),
 ];
