@@ -77,7 +77,8 @@ def plot(runs: list[Run], names: list[str]) -> str:
         return round(LABEL_WIDTH + (math.log2(ratio) - first) * OCTAVE_WIDTH)
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom}" font-family="sans-serif" font-size="11">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom}"',
+        ' font-family="sans-serif" font-size="11">',
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="{LABEL_WIDTH}" y="20" font-size="14">Speed beside the peer: right of 1x, ours is faster</text>',
     ]
