@@ -118,3 +118,21 @@ fn lanes_meet_at_the_end_of_each_statement() {
         );
     }
 }
+
+#[test]
+fn a_load_stays_before_its_barrier_though_only_a_branch_uses_it() {
+    let body = "slot:i32 = mul thread, 4:i32
+        block:i32 = block_id.x
+        other:i32 = xor slot, 256:i32
+        store.shared.4 slot, a
+        barrier
+        theirs:i32 = load.shared.4 other
+        barrier
+        wanted:pred = eq block, 0:i32
+        if wanted {
+            store.shared.4 slot, c
+            store.global.4 own, theirs
+        }";
+    let (kernel, block) = (kernel("local=0 shared=512", body), [128, 1, 1]);
+    check(&kernel, sized(block), block, &noise(512));
+}
