@@ -3,7 +3,7 @@
 //! Matrices are made of tiles with eight lines, which are rows or, in a right factor, columns.
 //! Lanes `4 * n..4 * n + 4` share line `n`, each holding one `I32` of a factor or two sums.
 
-use super::Type;
+use super::{Type, evaluate::CANONICAL_NAN};
 use half::f16;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -98,7 +98,10 @@ impl Factors {
                 half_sum(2 * index + 1, addend >> 16) << 16 | half_sum(2 * index, addend)
             }
             Factors::Bytes { .. } => addend.wrapping_add(product(index) as i32 as u32),
-            _ => (product(index) + f32::from_bits(addend)).to_bits(),
+            _ => match product(index) + f32::from_bits(addend) {
+                sum if sum.is_nan() => CANONICAL_NAN,
+                sum => sum.to_bits(),
+            },
         };
         let addends = addends.iter().map(|&addend| read(addend, lane));
         addends.enumerate().map(sum).map(u64::from).collect()
