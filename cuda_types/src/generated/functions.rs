@@ -1,4 +1,4 @@
-// Written by cuda_types/generate/run. Do not edit.
+// Written by tools/bindings/run. Do not edit.
 
 /// Hands the table of functions, described in the crate's documentation, to a macro.
 #[macro_export]

@@ -1,4 +1,4 @@
-// Written by cuda_types/generate/run. Do not edit.
+// Written by tools/bindings/run. Do not edit.
 
 use core::ffi::*;
 

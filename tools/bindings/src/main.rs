@@ -1,37 +1,31 @@
-//! Turns a vendor's headers into the declarations that a list of names needs, and no others.
-//!
-//! A list has a name on each line. `#include` lines say where the names come from, and `#` starts a
-//! comment otherwise.
+//! Writes Rust declarations from the public headers of CUDA, HIP and Level Zero.
 
+mod cuda;
+mod members;
 mod select;
-#[path = "../../../cuda_types/generate/src/types.rs"]
 mod types;
+mod variants;
+mod vendor;
 
 use std::{env, error::Error, fs, path::Path};
-use syn::{ForeignItem, Item};
+use syn::Item;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const BANNER: &str = "// Written by tools/bindings/run. Do not edit.\n\n";
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let [_, include, folder] = &env::args().collect::<Vec<_>>()[..] else {
-        return Err("usage: bindings INCLUDE_FOLDER FOLDER_WITH_NAMES".into());
-    };
-    let folder = Path::new(folder);
-    let list = fs::read_to_string(folder.join("names.txt"))?;
-    let (includes, lines): (Vec<_>, Vec<_>) =
-        list.lines().partition(|line| line.starts_with("#include"));
-    let names = lines
-        .into_iter()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+fn main() -> Result {
+    match &env::args().collect::<Vec<_>>()[1..] {
+        [kind, include, folder] if kind == "cuda" => cuda::generate(include, folder.as_ref()),
+        [kind, include, folder] if kind == "vendor" => vendor::generate(include, folder.as_ref()),
+        _ => Err("usage: bindings cuda|vendor INCLUDE_FOLDER OUTPUT_FOLDER".into()),
+    }
+}
 
-    let everything = bindgen::builder()
-        .header_contents("all.h", &includes.join("\n"))
-        .clang_args(["-D__HIP_PLATFORM_AMD__", "-I", include])
+/// Declarations only, with none of the headers' comments.
+fn parse(headers: bindgen::Builder) -> Result<Vec<Item>> {
+    let text = headers
         .default_enum_style("newtype".parse()?)
-        // Its bit fields would take hundreds of lines, and nothing reads them.
-        .opaque_type("hipDeviceArch_t")
-        .derive_default(true)
-        .derive_debug(false)
         .generate_comments(false)
         .layout_tests(false)
         .use_core()
@@ -41,42 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .replace("::core::ffi::", "")
         .replace(":: core :: option :: ", "")
         .replace("::core::option::", "");
-    let items = select::needed(syn::parse_file(&everything)?.items, names.collect())?;
-    let (functions, types): (Vec<_>, Vec<_>) = items
-        .into_iter()
-        .partition(|item| matches!(item, Item::ForeignMod(_)));
-
-    fs::write(
-        folder.join("types.rs"),
-        BANNER.to_owned() + &types::render(types),
-    )?;
-    fs::write(
-        folder.join("functions.rs"),
-        BANNER.to_owned() + &table(functions),
-    )?;
-    Ok(())
-}
-
-/// A macro that calls another with a row for each function.
-fn table(functions: Vec<Item>) -> String {
-    let mut rows = String::new();
-    for item in functions {
-        if let Item::ForeignMod(block) = &item
-            && let [ForeignItem::Fn(_)] = block.items[..]
-        {
-            let text = print(vec![item]);
-            let words: Vec<_> = text.split_whitespace().collect();
-            let row = words[6..words.len() - 1].join(" ");
-            rows += &format!(
-                "            {}\n",
-                row.replace("( ", "(").replace(", )", ")")
-            );
-        }
-    }
-    format!(
-        "#[macro_export]\nmacro_rules! functions {{\n    ($($each:ident)::+) => {{\n        \
-         $($each)::+! {{\n{rows}        }}\n    }};\n}}\n"
-    )
+    Ok(syn::parse_file(&text)?.items)
 }
 
 fn print(items: Vec<Item>) -> String {
@@ -85,4 +44,8 @@ fn print(items: Vec<Item>) -> String {
         attrs: Vec::new(),
         items,
     })
+}
+
+fn write(folder: &Path, name: &str, text: &str) -> Result {
+    Ok(fs::write(folder.join(name), BANNER.to_owned() + text)?)
 }
