@@ -12,7 +12,7 @@ use std::{
 /// Digests by the title of the case.
 static ANSWERS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
     let mut answers = HashMap::new();
-    for (file, text) in crate::files("answers", "txt") {
+    for (file, text) in crate::ANSWERS {
         for (digest, name) in text.lines().filter_map(|line| line.split_once(' ')) {
             answers.insert(format!("{file}: {name}"), digest.into());
         }

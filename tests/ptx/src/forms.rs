@@ -28,8 +28,7 @@ use std::env;
 const RECORDED_HEADER: &str = ".version 9.0 .target sm_90";
 
 pub fn entries() -> Vec<Entry> {
-    let files = crate::files("forms", "txt");
-    files
+    crate::FORMS
         .iter()
         .flat_map(|(file, text)| read(file, text))
         .collect()

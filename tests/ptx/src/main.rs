@@ -15,11 +15,7 @@ mod subject;
 
 use case::Entry;
 use libtest_mimic::{Arguments, Trial};
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{env, fs, path::Path, process::ExitCode};
 use subject::Subject;
 
 const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded|small [FILTER] [TEST OPTIONS]
@@ -32,8 +28,10 @@ const USAGE: &str = "usage: ptx-cases libcuda|interpreter|expanded|small [FILTER
   PTX_ALONE=1      gives each case a kernel of its own
   PTX_RECORD=DIR   does so too, and writes each case's PTX and output there
   PTX_COMPARE=DIR  judges by such a recording, and shows the rows that differ
-  PTX_WIDE=1       adds the cases that `!every` leaves out, which only a recording can judge
-  PTX_FOLDER=DIR   a copy of tests/ptx, if the source is elsewhere";
+  PTX_WIDE=1       adds the cases that `!every` leaves out, which only a recording can judge";
+
+// `FORMS` and `ANSWERS`: the name, less its extension, and the text of each file in those folders.
+include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
 fn main() -> ExitCode {
     let words: Vec<_> = env::args().collect();
@@ -90,6 +88,7 @@ fn select(mut entries: Vec<Entry>, arguments: &mut Arguments) -> Option<Vec<Vec<
 fn run(packs: Vec<Vec<Entry>>, subject: Subject, arguments: &Arguments) -> ExitCode {
     let trials = packs.into_iter().map(|pack| {
         let title = match &pack[..] {
+            [only] if subject.known_failure(only).is_some() => only.title() + " (known failure)",
             [only] => only.title(),
             _ => format!("{} cases from {}", pack.len(), pack[0].title()),
         };
@@ -115,24 +114,7 @@ fn write(packs: &[Vec<Entry>], folder: &Path) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// The folder that holds `forms/` and `answers/`.
-fn folder() -> PathBuf {
-    env::var_os("PTX_FOLDER").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from)
-}
-
-/// The name, less its extension, and the text of each such file in a subfolder.
-fn files(subfolder: &str, extension: &str) -> Vec<(String, String)> {
-    let folder = folder().join(subfolder);
-    let listing = folder.read_dir();
-    let mut files: Vec<_> = listing
-        .unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
-        .map(|file| file.unwrap().path())
-        .filter(|path| path.extension().is_some_and(|found| found == extension))
-        .map(|path| {
-            let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-            (name, fs::read_to_string(path).unwrap())
-        })
-        .collect();
-    files.sort();
-    files
+/// The source folder, which holds `forms/` and `answers/`.
+fn folder() -> &'static Path {
+    env!("CARGO_MANIFEST_DIR").as_ref()
 }

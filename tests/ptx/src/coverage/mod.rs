@@ -72,7 +72,7 @@ fn survey(manual: &Manual, entries: &[Entry]) -> (BTreeMap<&'static str, Status>
     }
     // These need the driver's objects, or end in a fault.
     for folder in ["../conformance/src", "../conformance/src/cases"] {
-        for (_, ptx) in crate::files(folder, "ptx") {
+        for ptx in ptx_files(folder) {
             for name in manual.instructions_in(&ptx) {
                 let oracles = &mut statuses.entry(name).or_default().oracles;
                 if oracles.is_empty() {
@@ -134,4 +134,12 @@ fn row(status: &Status, names: &[&str]) -> String {
         names.join("` `"),
         cells.join(" | ")
     )
+}
+
+fn ptx_files(subfolder: &str) -> impl Iterator<Item = String> {
+    let listing = crate::folder().join(subfolder).read_dir().unwrap();
+    listing
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|found| found == "ptx"))
+        .map(|path| fs::read_to_string(path).unwrap())
 }
