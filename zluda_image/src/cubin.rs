@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    bytes::{field, range, rest},
+    bytes::{field, range, rest, until_nul},
     linked,
 };
 
@@ -13,7 +13,11 @@ pub const CLASS_64: usize = 2;
 pub const MACHINE_CUDA: usize = 190;
 pub const SECTION_HEADER_SIZE: usize = 64;
 pub const PROGRAM_BITS: usize = 1;
+const SYMBOL_TABLE: usize = 2;
 pub const STRING_TABLE: usize = 3;
+const SYMBOL_SIZE: usize = 24;
+/// Marks a kernel in a symbol's `st_other`.
+const ENTRY_POINT: usize = 0x10;
 /// A linked cubin has one such section for each unit, with a number appended.
 const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
 
@@ -22,6 +26,7 @@ struct Section {
     kind: usize,
     offset: usize,
     size: usize,
+    link: usize,
 }
 
 pub fn check_header(header: &[u8]) -> Result<()> {
@@ -47,6 +52,7 @@ fn sections(elf: &[u8]) -> Result<Vec<Section>> {
             kind: field::<4>(header, 4)?,
             offset: field::<8>(header, 24)?,
             size: field::<8>(header, 32)?,
+            link: field::<4>(header, 40)?,
         })
     };
     range(elf, offset, length)?
@@ -91,4 +97,24 @@ pub fn embedded_ptx(elf: &[u8]) -> Result<Vec<String>> {
         }
     }
     Ok(units)
+}
+
+/// The names of the kernels that the cubin defines.
+pub fn kernels(elf: &[u8]) -> Result<Vec<String>> {
+    check_header(elf)?;
+    let sections = sections(elf)?;
+    let Some(symbols) = sections.iter().find(|it| it.kind == SYMBOL_TABLE) else {
+        return Ok(Vec::new());
+    };
+    let names =
+        (sections.get(symbols.link)).ok_or(Error::Malformed("its symbols have no names"))?;
+    let names = range(elf, names.offset, names.size)?;
+    let mut kernels = Vec::new();
+    for symbol in range(elf, symbols.offset, symbols.size)?.chunks(SYMBOL_SIZE) {
+        let is_defined = field::<2>(symbol, 6)? != 0;
+        if is_defined && field::<1>(symbol, 5)? & ENTRY_POINT != 0 {
+            kernels.push(crate::text(until_nul(rest(names, field::<4>(symbol, 0)?)?)));
+        }
+    }
+    Ok(kernels)
 }

@@ -103,6 +103,17 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// The kernels that the entry has machine code for.
+    pub fn machine_code_kernels(&self) -> Result<Vec<String>> {
+        if !self.is_cubin {
+            return Ok(Vec::new());
+        }
+        if self.unpacked_size > crate::MAX_SIZE {
+            return Err(Error::TooLarge);
+        }
+        cubin::kernels(&self.decompress()?)
+    }
+
     fn decompress(&self) -> Result<Cow<'a, [u8]>> {
         let bytes = if self.flags & FLAG_LZ4 != 0 {
             lz4_flex::block::decompress(self.payload, self.unpacked_size).map_err(|_| DAMAGED)?

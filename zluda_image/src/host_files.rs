@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Holds the fatbins of units that were compiled with `-rdc`. Other units cannot be linked.
-const RELOCATABLE_SECTION: &[u8] = b"__nv_relfatbin";
+pub const RELOCATABLE_SECTION: &[u8] = b"__nv_relfatbin";
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
 const MEMBER_HEADER_SIZE: usize = 60;
 

@@ -7,10 +7,12 @@ mod fatbin;
 mod host_files;
 mod linked;
 mod pointer;
+mod search;
 #[cfg(test)]
 mod tests;
 
 pub use linked::linked_image;
+pub use search::{Found, search};
 
 /// The most bytes that an image may have, and the most PTX that it may unpack to.
 pub const MAX_SIZE: usize = 1 << 30;

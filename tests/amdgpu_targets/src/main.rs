@@ -1,9 +1,7 @@
 //! Compiles the kernels in PTX files and in nvcc's executables for the AMD GPUs that no rig runs.
 
-use object::{Object, ObjectSection};
 use std::{env, error::Error, fs, process::ExitCode};
 use zluda_amdgpu::{Clocks, Compiler, Gpu, Options};
-use zluda_image::Image;
 use zluda_ptx::Module;
 
 const USAGE: &str = "usage: amdgpu-targets N FILE...
@@ -62,30 +60,9 @@ fn options(block: Option<[u32; 3]>, turn: usize) -> Options {
 
 /// The PTX units of each module in the file.
 fn modules(file: &[u8]) -> Result<Vec<Vec<String>>> {
-    let Ok(executable) = object::File::parse(file) else {
-        return Ok(vec![vec![String::from_utf8(file.to_vec())?]]);
-    };
-    // With `-rdc` the units of the one module have a section of their own.
-    if let Some(section) = executable.section_by_name("__nv_relfatbin") {
-        return Ok(vec![fatbins(section.data()?)?.concat()]);
+    let mut modules = Vec::new();
+    for found in zluda_image::search(file) {
+        modules.extend(found.image.choices(80)?.next().transpose()?);
     }
-    let section = executable.section_by_name(".nv_fatbin");
-    section.map_or(Ok(Vec::new()), |section| fatbins(section.data()?))
-}
-
-fn fatbins(mut section: &[u8]) -> Result<Vec<Vec<String>>> {
-    let mut found = Vec::new();
-    while let Some(header) = section.first_chunk::<16>() {
-        let size = header.len() + usize::from_le_bytes(header[8..].try_into()?);
-        let image = Image::new(&section[..size])?;
-        found.extend(
-            image
-                .choices(80)
-                .into_iter()
-                .flatten()
-                .find_map(|units| units.ok()),
-        );
-        section = section.get(size.next_multiple_of(8)..).unwrap_or_default();
-    }
-    Ok(found)
+    Ok(modules)
 }
