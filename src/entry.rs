@@ -157,7 +157,6 @@ macro_rules! entry_points {
         $(exports!($name $symbol $($twin)? ($($params)*));)*
 
         /// Each function's name and symbol, and the path of what that symbol calls.
-        #[cfg(test)]
         pub static IMPLEMENTATIONS: &[(&str, &str, fn() -> &'static str)] = &[$(
             (stringify!($name), stringify!($symbol), || {
                 #[allow(unused_imports)]

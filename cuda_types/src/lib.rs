@@ -13,18 +13,30 @@
 //! A row holds the name and version that `cuGetProcAddress` takes, the exported symbol, the version
 //! and symbol of the twin that defaults to the per-thread stream if there is one, and the
 //! parameters. Every function returns a [`CUresult`].
+//!
+//! [`members!`] likewise has a row for each enumeration, structure and union. It lists enumerators,
+//! and the fields of structures that are neither reserved nor padding:
+//!
+//! ```text
+//! struct CUmemLocation_st [type_ id];
+//! ```
 
 #![no_std]
 
 mod errors;
 #[path = "generated/functions.rs"]
 mod functions;
+#[path = "generated/members.rs"]
+mod members;
+pub mod tools;
 #[path = "generated/types.rs"]
 #[allow(nonstandard_style)]
 mod types;
+mod variants;
 
 pub use core::ffi::{c_char, c_int, c_uchar, c_uint, c_ulonglong, c_ushort, c_void};
 pub use types::*;
+pub use variants::find_variant;
 
 pub const CUDA_VERSION: c_int = 13050;
 

@@ -4,6 +4,7 @@
 //! The names are ours.
 
 mod handshake;
+mod tools;
 
 use crate::{abi::Out, api, entry::guarded};
 use cuda_types::*;
@@ -68,6 +69,7 @@ pub fn find(uuid: u128) -> Option<*const c_void> {
         0xc693336e_1121df11_a8c368f3_55d89593 => STORE.address(),
         0x263e8860_7cd26143_92f6bbd5_006dfa7e => CONTEXT_INFO.address(),
         0xd4082055_bde6704b_8d34ba12_3c66e1f2 => HANDSHAKE.address(),
+        cuda_types::tools::UUID => (&raw const tools::TOOLS).cast(),
         _ => return None,
     })
 }
