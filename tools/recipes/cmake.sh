@@ -1,0 +1,2 @@
+# CMake, for the test of linking against the packages.
+from_pypi cmake==4.5.2
