@@ -121,20 +121,24 @@ def run_client(name: str, arguments: argparse.Namespace) -> Row:
             return chosen(result)
         return chosen(result) and not arguments.resume and (verdict == "failed" or not arguments.failed)
 
+    def is_finished(part: str) -> bool:
+        return not journal.finished.isdisjoint([part, wanted.share(part)])
+
     if not arguments.report:
         reopened = {result.part for result in journal.results.values() if stale(result)}
         journal.forget(stale, reopened if arguments.resume or arguments.failed else parts)
-        pending = [part for part in parts if (part in reopened if arguments.failed else part not in journal.finished)]
+        pending = [part for part in parts if (part in reopened if arguments.failed else not is_finished(part))]
         print(f"== {name}: {len(pending)} parts on {arguments.rig}", file=sys.stderr)
         runner = Runner(client, arguments.rig, work, wanted, exclusions, journal, arguments.timeout or client.timeout)
         run_parts(runner, pending, arguments.jobs)
     shown = map(judged, filter(chosen, journal.results.values()))
-    return Row(name, shown, len(journal.finished.intersection(parts)), len(applicable))
+    return Row(name, shown, sum(map(is_finished, parts)), len(applicable))
 
 
 def main() -> int:
     arguments = parse_arguments()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if arguments.rig != "nvidia" and not arguments.report:
         os.environ["RIG_LIBRARY_DIR"] = subprocess.check_output([ROOT / "tools/build"], text=True).rstrip("\n")
     rows = [run_client(name, arguments) for name in arguments.patterns]

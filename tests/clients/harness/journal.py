@@ -3,7 +3,7 @@
 import fcntl
 import json
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -23,7 +23,7 @@ class Result:
 
 
 class Journal:
-    """A file with a line for each result, and for each part whose tests have all run."""
+    """A file with a line for each result, and for each part whose wanted tests have all run."""
 
     def __init__(self, path: Path, writable: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,9 +44,9 @@ class Journal:
             else:
                 self.results[entry["test"]] = Result(**entry)
 
-    def forget(self, results: Callable[[Result], bool], parts: Iterable[str]) -> None:
+    def forget(self, results: Callable[[Result], bool], parts: Container[str]) -> None:
         kept = [result for result in self.results.values() if not results(result)]
-        finished = self.finished.difference(parts)
+        finished = [share for share in self.finished if share.partition("::")[0] not in parts]
         self.results, self.finished = {}, set()
         self._file.truncate(0)
         for result in kept:
@@ -68,3 +68,6 @@ class Journal:
         wanted = set(parts)
         with self._lock:
             return [result.test for result in self.results.values() if result.part in wanted]
+
+    def close(self) -> None:
+        self._file.close()

@@ -20,6 +20,10 @@ class Patterns:
         self.some_of = self._any(wildcard(part) for part, _ in pairs)
         self.all_of = self._any(wildcard(part) for part, name in pairs if not name)
 
+    def share(self, part: str) -> str:
+        """A name for those of the part's tests that match."""
+        return part if self.all_of.fullmatch(part) else f"{part}::{self.tests.pattern}"
+
     @staticmethod
     def _any(choices: Iterable[str]) -> re.Pattern[str]:
         return re.compile(f"(?s:{'|'.join(choices)})")

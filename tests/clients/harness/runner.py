@@ -17,6 +17,10 @@ from .process import LOG_FILTER, Process
 DETAIL_LIMIT = 8000
 
 
+def prepend(environment: dict[str, str], name: str, folder: str) -> None:
+    environment[name] = os.pathsep.join(filter(None, [folder, environment.get(name)]))
+
+
 @dataclass
 class Runner:
     client: Client
@@ -33,7 +37,7 @@ class Runner:
         else:
             while not self._run_suite(tests, parts):
                 pass
-        self.journal.finish(part for part in parts if self.wanted.all_of.fullmatch(part))
+        self.journal.finish(map(self.wanted.share, parts))
 
     def _run_program(self, program: Program) -> None:
         process = self._start(program.command, program.directory)
@@ -79,13 +83,10 @@ class Runner:
 
     def _start(self, command: Command, directory: Path | None, **more: str) -> Process:
         environment = os.environ | {name: str(value) for name, value in self.client.environment.items()} | more
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(REPORTERS), environment.get("PYTHONPATH")]))
+        prepend(environment, "PYTHONPATH", str(REPORTERS))
         environment |= {"ZLUDA_LOG": LOG_FILTER, "PYTHONHASHSEED": "0"}
         if self.rig == "hardware":
-            library = os.environ["RIG_LIBRARY_DIR"]
-            environment["LD_LIBRARY_PATH"] = os.pathsep.join(
-                filter(None, [library, environment.get("LD_LIBRARY_PATH")])
-            )
+            prepend(environment, "LD_LIBRARY_PATH", os.environ["RIG_LIBRARY_DIR"])
         elif self.rig != "nvidia":
             command = [ROOT / "tests/rigs/run", self.rig, *command]
         return Process(command, directory or self.work, environment, self.timeout)
