@@ -9,12 +9,14 @@ QUICK: list[str] = []
 
 
 def client(work: Path) -> Client:
-    pycuda = install("pycuda")
+    pycuda, cuda = install("pycuda"), install("cuda-12.9")
     files = ["test_driver.py", "test_gpuarray.py", "test_cumath.py"]
     return Client(
         tests=[pytest_suite(pycuda / "bin/python", pycuda / "source/test", files)],
         environment={
-            "PATH": f"{install('cuda-12.9')}/bin:{os.environ['PATH']}",
+            "PATH": f"{cuda}/bin:{os.environ['PATH']}",
+            # For libcudadevrt.
+            "LD_LIBRARY_PATH": cuda / "toolkit/lib",
             "NVCC_APPEND_FLAGS": "-lineinfo",
             "CPATH": pycuda / "targets/x86_64-linux/include",
             # Its cache does not know of that flag, so it must not be shared with runs that lack it.

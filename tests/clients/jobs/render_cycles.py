@@ -67,7 +67,7 @@ def main() -> None:
     expected, actual = render("CPU"), render("GPU")
     errors = np.abs(actual - expected).max(1) / expected.mean()
     print(f"errors, as a share of the mean brightness: median {np.median(errors):.1e}, mean {errors.mean():.1e}")
-    if not (expected.std() > 0.05 and np.median(errors) < 1e-3 and errors.mean() < 1e-2):
+    if not (expected.std() > 0.05 and np.median(errors) < 1e-4 and errors.mean() < 2e-3):
         sys.exit("The renders differ")
     print("The renders match")
 
