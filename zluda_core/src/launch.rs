@@ -5,7 +5,7 @@ use crate::{
     Error, Result,
     device::{MAX_BLOCK, MAX_GRID},
     driver, ensure,
-    module::Function,
+    module::{Function, children},
     stream::Stream,
     texture, thread, unsupported, valid,
 };
@@ -68,6 +68,10 @@ pub(crate) fn submit(
                 }
                 Hidden::GridWorkspace => 0,
                 Hidden::GridId => crate::unique_id(),
+                Hidden::Children => match stream.context.list_of_children(stream) {
+                    Some(list) => list,
+                    None => return children::launch_family(stream, function, shape, &params),
+                },
             };
             params[offset as usize..][..size_of::<u64>()].copy_from_slice(&value.to_le_bytes());
         }

@@ -104,6 +104,8 @@ pub enum Hidden {
     GridWorkspace,
     /// A number that no other launch has.
     GridId,
+    /// The address of the list of [`crate::children`] that the grid launches.
+    Children,
 }
 
 impl Hidden {

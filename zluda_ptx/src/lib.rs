@@ -20,7 +20,7 @@ pub mod texture;
 
 pub use error::{Error, ErrorKind};
 pub use kernel::{Hidden, Kernel};
-pub use module::{Module, Param, Segment, SegmentAddresses, Signature, Variable};
+pub use module::{Module, Param, Segment, SegmentAddresses, Signature, Variable, children};
 pub use passes::Routine;
 pub use stack::with_compiler_stack;
 pub use target::{FloatSupport, MatrixSupport, Target};

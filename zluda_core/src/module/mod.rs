@@ -1,5 +1,6 @@
 //! Modules: code together with its variables in one context.
 
+pub(crate) mod children;
 mod code;
 mod function;
 mod library;

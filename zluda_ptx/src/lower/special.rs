@@ -73,6 +73,7 @@ impl<'a> Lowerer<'a> {
             "%current_graph_exec" => b.i64(0),
             _ if name.starts_with("%pm") => b.i64(0),
             "%zluda_messages" => self.hidden(Hidden::Messages),
+            "%zluda_children" => self.hidden(Hidden::Children),
             "%zluda_heap" => self.hidden(Hidden::Heap),
             "%zluda_heap_size" => self.hidden(Hidden::HeapSize),
             "%envreg1" => self.hidden(Hidden::GridWorkspace).high(),

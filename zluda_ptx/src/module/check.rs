@@ -23,7 +23,7 @@ const SPECIAL_REGISTERS: &str = "tid ntid laneid warpid nwarpid ctaid nctaid smi
     envreg globaltimer globaltimer_lo globaltimer_hi reserved_smem_offset_begin \
     reserved_smem_offset_end reserved_smem_offset_cap reserved_smem_offset total_smem_size \
     aggr_smem_size dynamic_smem_size current_graph_exec zluda_messages zluda_heap \
-    zluda_heap_size";
+    zluda_heap_size zluda_children";
 
 static KNOWN_OPCODES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| OPCODES.split(' ').collect());
 

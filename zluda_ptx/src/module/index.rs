@@ -36,9 +36,9 @@ fn read(texts: &[String], is_whole_program: bool) -> Result<Module> {
         indexer.unit(text, "")?;
     }
     indexer.module.program_units = texts.len();
-    for (functions, text) in runtime::UNITS {
+    for text in runtime::UNITS {
         let linked = &indexer.module.linked;
-        if functions.iter().any(|&name| linked.contains_key(name)) {
+        if runtime::functions(text).any(|name| linked.contains_key(name)) {
             indexer.unit(text, text)?;
         }
     }
@@ -345,8 +345,10 @@ impl Indexer {
                 }
             }
         }
-        for (id, symbol) in &module.symbols {
+        for (id, symbol) in &mut module.symbols {
             if let Some(signature) = self.signatures.remove(&id) {
+                // A kernel that launches this one needs to know how much room to take.
+                symbol.code_address |= u64::from(signature.params_size) << 32;
                 module
                     .kernels_by_name
                     .entry(signature.name.clone())

@@ -1,6 +1,7 @@
 //! A loaded module: its units' text, and an index of what they declare.
 
 mod check;
+pub mod children;
 mod index;
 mod layout;
 mod link;
@@ -137,6 +138,12 @@ impl Module {
 
     pub fn find_kernel(&self, name: &str) -> Option<usize> {
         self.kernels_by_name.get(name).copied()
+    }
+
+    /// The kernel to which a pointer in device code refers.
+    pub fn kernel_at(&self, address: u64) -> Option<usize> {
+        let is_there = |&id: &SymbolId| self.symbols[id].code_address == address;
+        self.kernel_symbols.iter().position(is_there)
     }
 
     /// Lowers a kernel and all that it calls. `stack_limit` is CUDA's per-thread stack size.

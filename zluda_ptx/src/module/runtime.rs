@@ -1,25 +1,20 @@
 //! The device functions that a driver supplies, each group written as a PTX unit.
 
-/// A unit joins a module that declares one of its functions. They are weak, so a program's own win.
-pub const UNITS: [(&[&str], &str); 3] = [
-    (
-        &["vprintf", "__assertfail"],
-        include_str!("../messages/runtime.ptx"),
-    ),
-    (
-        &["malloc", "free", "__cuda_syscall_aligned_malloc"],
-        include_str!("heap.ptx"),
-    ),
-    (
-        &[
-            "cudaGraphSetConditional",
-            "cudaCGGetIntrinsicHandle",
-            "cudaCGSynchronize",
-            "cudaCGSynchronizeGrid",
-        ],
-        include_str!("builtins.ptx"),
-    ),
+/// A unit may use those after it.
+pub const UNITS: [&str; 4] = [
+    include_str!("children.ptx"),
+    include_str!("../messages/runtime.ptx"),
+    include_str!("heap.ptx"),
+    include_str!("builtins.ptx"),
 ];
+
+/// A unit joins a module that declares one of these. They are weak, so a program's own win.
+pub fn functions(unit: &str) -> impl Iterator<Item = &str> {
+    unit.lines().filter_map(|line| {
+        let (before_params, _) = line.strip_prefix(".weak .func")?.rsplit_once('(')?;
+        before_params.split_whitespace().next_back()
+    })
+}
 
 /// Whether a unit is NVIDIA's libcudadevrt, which nvcc links to programs unasked. It rests on
 /// private calls into NVIDIA's driver, so we leave it out and supply or refuse its functions.
