@@ -3,6 +3,7 @@
 //! nests the blocks.
 
 mod analysis;
+mod detours;
 mod reduce;
 mod ssa;
 mod structure;

@@ -24,6 +24,8 @@ pub struct Scheduler {
     counts: bool,
     top: BlockId,
     resumptions: Vec<BlockId>,
+    /// The blocks that jump to the top, each with its index into `resumptions` unless it finishes.
+    stops: Vec<(BlockId, Option<usize>)>,
     collectives: Vec<Collective>,
     /// An index into `resumptions`.
     position: Var,
@@ -63,6 +65,7 @@ impl Scheduler {
             counts: false,
             top: graph.new_block(),
             resumptions: Vec::new(),
+            stops: Vec::new(),
             collectives: Vec::new(),
             position,
             reason,
@@ -89,6 +92,7 @@ impl Scheduler {
     pub fn end_first_copy(&mut self, graph: &mut Graph) {
         self.first_copy = None;
         graph.write(self.reason, graph.builder.i32(FINISHED as u32));
+        self.stops.push((graph.current, None));
         graph.leave(Exit::Jump(self.top));
     }
 
@@ -99,6 +103,7 @@ impl Scheduler {
         let position = self.first_copy.unwrap_or(self.resumptions.len());
         graph.write(self.position, graph.builder.i32(position as u32));
         graph.write(self.reason, graph.builder.i32(reason as u32));
+        self.stops.push((graph.current, Some(position)));
         graph.leave(Exit::Jump(self.top));
         match &mut self.first_copy {
             Some(stops) => *stops += 1,
@@ -189,9 +194,10 @@ impl Scheduler {
     }
 
     /// Ends the threads in the current block, fills in the top of the loop, and goes on after it.
-    pub fn finish(&self, graph: &mut Graph) {
+    pub fn finish(&mut self, graph: &mut Graph) {
         let b = graph.builder;
         graph.write(self.reason, b.i32(FINISHED as u32));
+        self.stops.push((graph.current, None));
         graph.close(Exit::Jump(self.top), self.top);
 
         let reason = graph.read(self.reason);
@@ -235,6 +241,16 @@ impl Scheduler {
         let next = graph.read(resumed);
         graph.switch(next, &[&[self.top], &self.resumptions[..]].concat());
         graph.current = done;
+    }
+
+    /// For the finished graph: a thread that stops gives up those of `vars` that it will not read.
+    pub fn forget_dead(&self, graph: &mut Graph, vars: &[Var]) {
+        let end = |position: Option<usize>| position.map_or(self.top, |at| self.resumptions[at]);
+        let detours = self
+            .stops
+            .iter()
+            .map(|&(block, position)| (block, end(position)));
+        graph.forget_on_detours(&detours.collect(), vars);
     }
 
     /// Gives whether the lane's members have all come, and its two results.

@@ -46,6 +46,8 @@ impl Unnesting<'_> {
                 .flat_map(Statement::results)
                 .for_each(|&result| _ = walk.get(result));
             walk.graph.leave(Exit::Finish);
+            let vars: Vec<_> = walk.vars.values().copied().collect();
+            walk.scheduler.forget_dead(&mut walk.graph, &vars);
             walk.graph.into_statements()
         });
         nested.into_iter().for_each(|statement| b.push(statement));
