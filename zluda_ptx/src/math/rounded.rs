@@ -144,7 +144,8 @@ pub fn dominated_fma([x, y, z]: [Val<'_>; 3], rounding: Rounding, flushes: bool)
     };
     let nearest = add_product(z);
     let error = add_product(z - nearest);
-    step_float(nearest, error.above(0.0), error.below(0.0), rounding)
+    let (above, below) = (error.above(0.0), error.below(0.0));
+    step(nearest.bits(), z.sign_bit(), above, below, rounding).float()
 }
 
 /// Whether the result is known to be within a factor of two of `z`, which makes their difference

@@ -41,6 +41,8 @@ pub fn expand(function: Function, target: &Target) -> Function {
                 | Op::Convert(
                     Convert::SignedToFloat | Convert::UnsignedToFloat | Convert::HalfToFloat,
                 ) => &[][..],
+                // Our own polynomial gives zero instead.
+                Op::Unary(Unary::ApproxExp2) => return target.transcendentals,
                 _ => return true,
             },
         };
