@@ -5,7 +5,7 @@
 
 use crate::{
     codegen::{Block, Options, SECTION_SIZE},
-    compiler::{Compiler, Variant},
+    compiler::{Compiled, Compiler, Variant},
     host,
     runtime::{largest_block_size, lock, reset_float_mode},
 };
@@ -40,16 +40,16 @@ impl Program for CpuProgram {
 
     fn prepare(&self, block: [u32; 3], is_certain: bool) -> Result<()> {
         let uses_rows = |op| matches!(op, Op::Special(Special::ThreadId(Axis::Y | Axis::Z)));
-        on_compiler_stack(|| {
-            let block = match is_certain {
-                true => Block::Fixed(block),
-                false if self.kernel.function.contains(uses_rows) => Block::Any,
-                false => Block::AnyRow,
-            };
-            self.compiler
-                .kernel(&self.kernel, self.options(block))
-                .map(drop)
-        })
+        let options = self.options(match is_certain {
+            true => Block::Fixed(block),
+            false if on_compiler_stack(|| self.kernel.function.contains(uses_rows)) => Block::Any,
+            false => Block::AnyRow,
+        });
+        let mut variants = lock(&self.variants);
+        if variants.iter().all(|(known, _)| *known != options) {
+            self.add(&mut variants, options, None)?;
+        }
+        Ok(())
     }
 }
 
@@ -99,6 +99,15 @@ impl CpuProgram {
                 on_compiler_stack(|| { suitable }.find_map(cached)).unwrap_or((fresh, None))
             }
         };
+        self.add(&mut variants, options, compiled)
+    }
+
+    fn add(
+        &self,
+        variants: &mut Variants,
+        options: Options,
+        compiled: Option<Compiled>,
+    ) -> Result<Arc<Variant>> {
         let compile = || on_compiler_stack(|| self.compiler.kernel(&self.kernel, options));
         let variant = Arc::new(compiled.map_or_else(compile, Ok)?.load()?);
         variants.retain(|(key, _)| key.reach == options.reach);

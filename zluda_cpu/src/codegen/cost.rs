@@ -95,7 +95,11 @@ impl Model<'_> {
         } else {
             1.0
         };
-        ROUNDS * idling * work.hypot(spilling).hypot(self.carried_latency(repeated))
+        let mut latency = self.carried_latency(repeated);
+        if !repeated.body.iter().any(has_loop) {
+            latency = latency.max(self.exposed_latency(&repeated.body));
+        }
+        ROUNDS * idling * work.hypot(spilling).hypot(latency)
     }
 
     fn instruction(&self, Instruction { op, args, results }: &Instruction) -> f64 {
@@ -150,7 +154,7 @@ impl Model<'_> {
     }
 
     /// The longest chain of dependent vector operations, as far as the CPU cannot look past it into
-    /// the next gang.
+    /// the next gang or round.
     fn exposed_latency(&self, body: &[Statement]) -> f64 {
         let mut ready: FxHashMap<Value, f64> = FxHashMap::default();
         let (mut longest, mut operations) = (0f64, 0.0);

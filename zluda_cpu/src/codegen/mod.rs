@@ -9,6 +9,7 @@ mod cost;
 mod emit;
 mod isa;
 mod layout;
+mod read_ahead;
 mod regions;
 mod schedule;
 mod sections;
@@ -133,7 +134,10 @@ pub fn generate(mut function: Function, options: Options) -> Generated {
     } else {
         1.0
     };
-    let layout = choose_layout(&function, options, max_pieces, handicap);
+    let mut layout = choose_layout(&function, options, max_pieces, handicap);
+    if layout.width == 1 {
+        read_ahead::read_ahead(&mut layout.function.body);
+    }
     tracing::debug!("{:?} runs in gangs of {}", options.block, layout.width);
     emit::emit(&layout, &Shapes::new(&layout), options)
 }
