@@ -1,6 +1,6 @@
 // Two ranks, each with the one device that it can see, pass device memory to each other.
-#include <mpi.h>
 #include <mpi-ext.h>
+#include <mpi.h>
 
 #include <cstdio>
 #include <cstring>
@@ -59,7 +59,8 @@ static void exchange(int count) {
     MPI_Bcast(own, count, MPI_INT, 1, MPI_COMM_WORLD);
     expect(is_ramp(own, count, 2), "a broadcast");
     std::vector<int> host(count);
-    MPI_Sendrecv(own, count, MPI_INT, other, 0, host.data(), count, MPI_INT, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(own, count, MPI_INT, other, 0, host.data(), count, MPI_INT, other, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
     expect(is_ramp(host.data(), count, 2), "a message to the host");
     CHECK(cudaFree(own));
     CHECK(cudaFree(received));

@@ -1,6 +1,6 @@
 //! Allocations that other processes open: those of `cuMemAlloc`, and those of shareable pools.
 //!
-//! An importer attaches to the whole block around an allocation, once.
+//! An importer attaches to the whole block around an allocation, as a rule once.
 
 use super::{
     Kind, Lease, Pool,
@@ -143,12 +143,18 @@ impl Imports {
     fn attach(&mut self, parcel: Parcel, device: &'static Device) -> Result<Allocation> {
         let label = parcel.label;
         let key = (label.exporter, label.id, device.ordinal);
-        let block = match self.blocks.get(&key).and_then(Weak::upgrade) {
+        // The exporter may have used the addresses again while an earlier allocation is open here.
+        let is_vacant = |block: &Arc<Block>| {
+            let start = block.start + label.part[0];
+            map::overlapping(start..start + label.part[1]).is_empty()
+        };
+        let known = self.blocks.get(&key).and_then(Weak::upgrade);
+        let block = match known.filter(is_vacant) {
             Some(block) => block,
             None => {
                 let memory = device.backend.import(parcel.into_import()?);
                 let block = Block::claim(&memory.map_err(from_backend)?, label.size);
-                Arc::new(block.ok_or(Error::MAP_FAILED)?)
+                Arc::new(block.ok_or(Error::ALREADY_MAPPED)?)
             }
         };
         self.blocks.insert(key, Arc::downgrade(&block));

@@ -229,6 +229,28 @@ cases!(
         );
     }
 
+    #[ours]
+    #[unstarted]
+    fn memory_that_is_used_again_opens_beside_its_stale_handle() {
+        pair(
+            |line| {
+                for value in [1, 2] {
+                    let address = device();
+                    write(address, &[value]);
+                    line.send(export(address));
+                    line.meet();
+                    ok(cuMemFree_v2(address));
+                }
+            },
+            |line| {
+                for value in [1, 2] {
+                    is(word(open(line.receive())), value);
+                    line.meet();
+                }
+            },
+        );
+    }
+
     #[alone]
     fn exporting_loses_no_write_of_running_work() {
         let counters = [G; 8].map(device_of);
