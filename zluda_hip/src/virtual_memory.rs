@@ -45,8 +45,8 @@ impl Mapper for Device {
 
     fn reserve(&self, size: u64) -> Result<Allocation> {
         let (gpu, size) = (self.gpu.clone(), size as usize);
-        // SAFETY: the pointer is to a place for the answer.
         let reserve = |new| {
+            // SAFETY: the pointer is to a place for the answer.
             gpu.call_below(|hsa| unsafe { hsa.hsa_amd_vmem_address_reserve(new, size, 0, 0) })
         };
         let address = Handle::made(reserve)?.get() as u64;
@@ -60,8 +60,8 @@ impl Mapper for Device {
     fn create_pages(&self, size: u64) -> Result<Pages> {
         let (gpu, pool, size) = (self.gpu.clone(), self.agent()?.pool, size as usize);
         let (mut handle, kind) = (Default::default(), hsa_amd_memory_type_t::PINNED);
-        // SAFETY: the pointer is to a place for the answer.
         let mut create = || {
+            // SAFETY: the pointer is to a place for the answer.
             gpu.call_below(|hsa| unsafe {
                 hsa.hsa_amd_vmem_handle_create(pool, size, kind, 0, &mut handle)
             })

@@ -64,8 +64,8 @@ impl Mapper for Device {
 
     fn reserve(&self, size: u64) -> Result<Allocation> {
         let (gpu, size) = (self.gpu.clone(), size as usize);
-        // SAFETY: the pointer is to a place for the answer.
         let reserve = |new| {
+            // SAFETY: the pointer is to a place for the answer.
             gpu.call(|ze| unsafe { ze.zeVirtualMemReserve(gpu.context(), null(), size, new) })
         };
         let address = Handle::made(reserve)?.get() as u64;

@@ -17,17 +17,17 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
     ),
     (
         &[Vulkan, Lavapipe],
-        "virtual_memory::a_peer_is_given_access_by_itself",
+        "mappings::a_peer_is_given_access_by_itself",
         "Vulkan devices share no memory",
     ),
     (
         &[Vulkan, Lavapipe, Hip, Ze],
-        "virtual_memory::memory_on_the_host_serves_both_sides",
+        "mappings::memory_on_the_host_serves_both_sides",
         "the backend maps only device memory",
     ),
     (
         &[Vulkan, Lavapipe, Hip, Ze],
-        "sharing::a_pool_on_the_host_shares_its_allocations",
+        "shared_pools::a_pool_on_the_host_shares_its_allocations",
         "the backend exports only device memory",
     ),
     (
@@ -37,7 +37,7 @@ const KNOWN_FAILURES: &[(&[Driver], &str, &str)] = &[
     ),
     (
         &[Ze],
-        "virtual_memory::one_allocation_shows_at_several_addresses",
+        "mappings::one_allocation_shows_at_several_addresses",
         "Intel's driver gives memory one address at a time",
     ),
     (

@@ -27,6 +27,7 @@ mod images;
 mod launches;
 mod libraries;
 mod linking;
+mod mappings;
 mod modules;
 mod narrow;
 mod notices;
@@ -36,6 +37,7 @@ mod primary_contexts;
 mod recaptures;
 mod sets;
 mod shared_events;
+mod shared_pools;
 mod sharing;
 mod start;
 mod stream_order;
@@ -82,7 +84,9 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         words::CASES,
         pools::CASES,
         virtual_memory::CASES,
+        mappings::CASES,
         sharing::CASES,
+        shared_pools::CASES,
         shared_events::CASES,
         graphs::CASES,
         graph_launches::CASES,

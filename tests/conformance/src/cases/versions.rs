@@ -239,7 +239,15 @@ cases!(
         write(from, &Vec::from_iter(1..=24u8));
         let mut order = ordered(CUmemcpySrcAccessOrder::STREAM);
         ok(cuMemcpyBatchAsync(
-            &mut to, &mut from, &mut 3, 1, &mut order, &mut 0, 1, ANY, stream,
+            &raw mut to,
+            &raw mut from,
+            &mut 3,
+            1,
+            &mut order,
+            &mut 0,
+            1,
+            ANY,
+            stream,
         ));
         ok(cuMemcpy3DBatchAsync(
             1,
@@ -274,7 +282,7 @@ cases!(
         let (mut start, mut size) = (managed_of(1 << 16), 1 << 16);
         let mut place = location(CUmemLocationType::DEVICE, 0);
         ok(cuMemDiscardAndPrefetchBatchAsync(
-            &mut start,
+            &raw mut start,
             &mut size,
             1,
             &mut place,

@@ -65,8 +65,8 @@ macro_rules! wrapper {
             type Function = unsafe extern "C" fn($($type),*) -> CUresult;
             let address = symbol(stringify!($symbol));
             assert!(!address.is_null(), "{} is not exported", stringify!($symbol));
-            // SAFETY: the type is the header's. The arguments are the case's responsibility.
             let result =
+            // SAFETY: the type is the header's. The arguments are the case's responsibility.
                 unsafe { std::mem::transmute::<*mut c_void, Function>(address)($($param.into_c()),*) };
             static IS_NOTED: AtomicBool = AtomicBool::new(false);
             super::coverage::note(stringify!($symbol), result, &IS_NOTED);
