@@ -53,10 +53,9 @@ fn trial(case: &'static Case, subject: Arc<Subject>) -> Trial {
         (Err(output), None) => Err(Failed::from(output)),
         _ => Ok(()),
     };
-    let kind = obstacle
-        .or(known.map(|_| "known failure"))
-        .unwrap_or_default();
-    Trial::test(case.name(), run)
-        .with_kind(kind)
+    // In the name, since libtest's JSON leaves out a test's kind.
+    let mark = known.map_or("", |_| " (known failure)");
+    Trial::test(case.name() + mark, run)
+        .with_kind(obstacle.unwrap_or_default())
         .with_ignored_flag(obstacle.is_some())
 }
