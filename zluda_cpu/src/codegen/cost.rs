@@ -8,6 +8,7 @@ use super::{
     layout::Layout,
     shape::{Shape, Shapes},
     spills,
+    turns::takes_turns,
 };
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
@@ -22,13 +23,14 @@ const LOAD: f64 = 0.3;
 const LOOKAHEAD: f64 = 100.0;
 /// An access that goes lane by lane, per lane.
 const SCATTERED: f64 = 1.5;
+const PROBE: f64 = 3.0;
 
 pub fn estimate(layout: &Layout, shapes: &Shapes, isa: Isa) -> f64 {
     let model = Model {
         layout,
         shapes,
         isa,
-        is_in_loop: Cell::new(false),
+        runs_on: Cell::new(false),
     };
     let masking = if layout.occupied.is_some() { 1.2 } else { 1.0 };
     let cycles = |body| {
@@ -45,7 +47,8 @@ struct Model<'a> {
     layout: &'a Layout,
     shapes: &'a Shapes<'a>,
     isa: Isa,
-    is_in_loop: Cell<bool>,
+    /// Whether the code is in a loop that each gang runs to its end.
+    runs_on: Cell<bool>,
 }
 
 impl Model<'_> {
@@ -67,7 +70,9 @@ impl Model<'_> {
                 let both: f64 = arms.iter().map(|arm| self.statements(&arm.body)).sum();
                 both + self.branch(branch.condition, branch.results.len())
             }
-            Statement::Loop(repeated) => self.repetition(repeated),
+            Statement::Loop(repeated) => {
+                self.repetition(repeated, takes_turns(statement, self.layout, self.shapes))
+            }
         };
         statements.iter().map(cost).sum()
     }
@@ -82,12 +87,12 @@ impl Model<'_> {
         }
     }
 
-    fn repetition(&self, repeated: &Loop) -> f64 {
+    fn repetition(&self, repeated: &Loop, takes_turns: bool) -> f64 {
         let spilling = self.spilling(&repeated.body, [&repeated.params, &repeated.next]);
-        let outer = self.is_in_loop.replace(true);
+        let outer = self.runs_on.replace(!takes_turns);
         let work =
             self.statements(&repeated.body) + self.branch(repeated.repeat, repeated.results.len());
-        self.is_in_loop.set(outer);
+        self.runs_on.set(outer);
         // A gang goes on until its last lane is done.
         let is_ragged = !self.shapes.of(repeated.repeat).is_regular();
         let idling = if is_ragged {
@@ -146,9 +151,11 @@ impl Model<'_> {
                 (0.5 * registers.max(vectors)).min(scattered)
             }
             // Each lane walks its own row, and rows tend to compete for the same cache sets.
-            None if space == Space::Global && index.is_regular() && self.is_in_loop.get() => {
+            None if space == Space::Global && index.is_regular() && self.runs_on.get() => {
                 scattered * (1.0 + self.width() / 32.0)
             }
+            // A test often finds the lanes side by side.
+            None if index.is_regular() => PROBE + scattered,
             _ => scattered,
         }
     }
