@@ -388,3 +388,31 @@ fn callees_serve_all_their_callers() {
          }",
     );
 }
+
+/// The indices start at zero, and just below where signed and unsigned numbers wrap.
+#[test]
+fn consecutive_indices_are_divided_within_and_across_rows() {
+    let mut body = "wide:i64 = zero_extend thread
+         five:i32 = load.param.4.readonly 8:i32
+         by_i32:i32 = mul five, 15:i32
+         minus_i32:i32 = sub 0:i32, by_i32
+         by_i64:i64 = zero_extend by_i32
+         signed_i32:i32 = add thread, 0x7fffffd3:i32
+         unsigned_i32:i32 = add thread, 0xffffffd3:i32
+         "
+    .to_owned();
+    let operands = [
+        ("i32", "thread, by_i32"),
+        ("i32", "thread, minus_i32"),
+        ("i32", "signed_i32, by_i32"),
+        ("i32", "unsigned_i32, by_i32"),
+        ("i64", "wide, by_i64"),
+    ];
+    let each = |op| operands.map(|(ty, operands)| format!("{ty} = {op} {operands}"));
+    body += &results(
+        ["div_s", "div_u", "rem_s", "rem_u"]
+            .map(each)
+            .as_flattened(),
+    );
+    check(&body);
+}

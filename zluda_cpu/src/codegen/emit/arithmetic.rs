@@ -2,13 +2,14 @@
 
 use super::{
     Emitter, Parts,
+    division::is_safe_divisor,
     values::{Held, Verdict},
 };
 use crate::codegen::{
     Isa,
     shape::{Shape, signed},
 };
-use zluda_llvm::{Element, Operand, Type};
+use zluda_llvm::{Operand, Type};
 use zluda_ptx::ir::{self, Binary, Compare, Op, Unary, Value};
 
 /// Constants up to this size can be moved into an address's displacement.
@@ -139,11 +140,9 @@ impl Emitter<'_> {
                 let bools = this.primitive(op, &[a, b], ty);
                 this.mask_from(bools)
             }),
-            (Op::Binary(division), [a, b]) if divides(op) && !is_safe_divisor(b) => match ty.bits()
-            {
-                32 => self.zip(a, b, |this, a, b| this.divide_as_doubles(division, a, b)),
-                _ => self.divide_each_lane(division, a, b),
-            },
+            (Op::Binary(division), [a, b]) if divides(op) && !is_safe_divisor(b) => {
+                self.divide(division, args, [a, b])
+            }
             _ => {
                 let pieces = 0..self.pieces();
                 let piece = |at: usize| {
@@ -153,34 +152,6 @@ impl Emitter<'_> {
                 pieces.map(piece).collect()
             }
         }
-    }
-
-    /// Exact, since a double has room for the quotient and its distance from a whole number.
-    /// It also cannot trap in idle lanes.
-    fn divide_as_doubles(&mut self, op: Binary, a: Operand, b: Operand) -> Operand {
-        let (widen, narrow) = match op {
-            Binary::DivS | Binary::RemS => ("sitofp", "fptosi"),
-            _ => ("uitofp", "fptoui"),
-        };
-        let double = a.ty.with_element(Element::Float(64));
-        let (wide_a, wide_b) = (self.b.cast(widen, a, double), self.b.cast(widen, b, double));
-        let quotient = self.b.binary("fdiv", wide_a, wide_b);
-        let quotient = self.b.cast(narrow, quotient, a.ty);
-        let quotient = self.b.freeze(quotient);
-        if matches!(op, Binary::DivS | Binary::DivU) {
-            return quotient;
-        }
-        let multiple = self.b.binary("mul", quotient, b);
-        self.b.binary("sub", a, multiple)
-    }
-
-    fn divide_each_lane(&mut self, op: Binary, a: &[Operand], b: &[Operand]) -> Parts {
-        let results = self.buffer(a[0].ty);
-        self.for_each_lane(&[a, b], false, |this, lane, operands| {
-            let result = this.b.binary_primitive(op, operands[0], operands[1]);
-            this.write_lane(results, lane, result);
-        });
-        self.reload(results)
     }
 
     pub(super) fn verdict(&mut self, predicate: Value) -> Option<Verdict> {
@@ -263,13 +234,4 @@ struct Range {
     greatest: Operand,
     /// False if the numbers wrap between the two.
     is_sound: Operand,
-}
-
-/// Whether no dividend, not even an idle lane's, can trap.
-fn is_safe_divisor(pieces: &[Operand]) -> bool {
-    let is_safe = |piece: &Operand| {
-        let number = piece.constant().map(|bits| signed(bits, piece.ty.bits()));
-        number.is_some_and(|number| number != 0 && number != -1)
-    };
-    pieces.iter().all(is_safe)
 }

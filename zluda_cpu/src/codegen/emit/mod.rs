@@ -8,6 +8,7 @@ mod arithmetic;
 mod atomic;
 mod blocks;
 mod branches;
+mod division;
 mod fixed;
 mod flow;
 mod indexed;
