@@ -102,7 +102,7 @@ impl Device {
             );
             get(|context| driver.cuDevicePrimaryCtxRetain(context, 0))?
         };
-        let name = device_name(&driver, 0)?;
+        let name = driver.device_name(0)?;
         let device = Self {
             driver,
             name,
@@ -117,12 +117,4 @@ impl Device {
         // SAFETY: the context is never released.
         unsafe { self.driver.cuCtxSetCurrent(self.context) }
     }
-}
-
-pub fn device_name(driver: &Driver, device: i32) -> Result<String> {
-    let mut name = [0u8; 256];
-    // SAFETY: the buffer has that size.
-    unsafe { driver.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as _, device) }?;
-    let name = std::ffi::CStr::from_bytes_until_nul(&name)?;
-    Ok(name.to_string_lossy().into_owned())
 }

@@ -132,7 +132,7 @@ pub fn probe() -> Result<ExitCode> {
             let uuid = get(|uuid| driver.cuDeviceGetUuid_v2(uuid, device))?.bytes;
             let attribute = CUdevice_attribute::MULTIPROCESSOR_COUNT;
             devices.push(Device {
-                name: driver::device_name(&driver, device)?,
+                name: driver.device_name(device)?,
                 uuid: uuid.map(|byte| format!("{byte:02x}")).concat(),
                 memory_bytes: get(|bytes| driver.cuDeviceTotalMem_v2(bytes, device))? as u64,
                 multiprocessors: get(|it| driver.cuDeviceGetAttribute(it, attribute, device))?,

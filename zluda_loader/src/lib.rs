@@ -1,6 +1,7 @@
 //! Opens any libcuda, ours or NVIDIA's, and calls its functions.
 
 mod functions;
+mod process;
 
 pub use functions::Symbol;
 

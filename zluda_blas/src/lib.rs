@@ -1,0 +1,19 @@
+//! What stands behind `libcublas.so` and `libcublasLt.so`. It uses only the driver API.
+//!
+//! `api` and `lt` check arguments and describe the work as matrices with any strides. `product`,
+//! `triangular` and `vectors` choose kernels for it, and `kernels` writes their PTX on first use.
+
+#[macro_use]
+mod abi;
+
+mod api;
+mod error;
+mod host;
+mod kernels;
+mod lt;
+mod matrix;
+mod product;
+mod queue;
+mod rotations;
+mod triangular;
+mod vectors;
