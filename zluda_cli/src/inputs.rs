@@ -1,13 +1,13 @@
 //! The files that a path on the command line stands for: those in a folder or a wheel, or a
 //! program with the libraries that it loads.
 
-use crate::{check::libraries, output::remark, trace};
+use crate::{check::libraries, imports::Imports, output::remark, trace};
 use anyhow::{Context, Result, ensure};
 use std::{
+    collections::HashSet,
     fs::{self, File},
     io::Read,
-    path::{Path, PathBuf},
-    process::Command,
+    path::Path,
 };
 use walkdir::WalkDir;
 use zip::ZipArchive;
@@ -15,74 +15,103 @@ use zluda_trace::Folder;
 
 /// Above the largest library that is known, and below what would exhaust most machines.
 const LARGEST_FILE: u64 = 4 << 30;
-const ELF_MAGIC: &[u8] = b"\x7fELF";
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 pub enum Input<'a> {
-    File { name: &'a str, bytes: &'a [u8] },
-    Trace(Vec<trace::Loaded>),
+    File {
+        name: &'a str,
+        bytes: &'a [u8],
+        imports: &'a Imports,
+    },
+    Trace(trace::Contents),
 }
 
 type Visitor<'a> = &'a mut dyn FnMut(Input) -> Result<()>;
 
 pub fn visit(path: &Path, visitor: Visitor) -> Result<()> {
-    let mut visit = || {
-        if fs::metadata(path)?.is_dir() {
-            return visit_folder(path, visitor);
-        }
-        if visit_file(path, visitor)? == ELF_MAGIC {
-            for library in dependencies(path)? {
-                visit_inner(&library, visitor)?;
-            }
-        }
-        Ok(())
+    let mut visit = || match fs::metadata(path)?.is_dir() {
+        true => visit_folder(path, visitor),
+        false => visit_with_libraries(path, visitor),
     };
     visit().with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn visit_with_libraries(first: &Path, visitor: Visitor) -> Result<()> {
+    let mut pending = vec![(
+        visit_file(first, visitor)?,
+        first.canonicalize()?,
+        Vec::new(),
+    )];
+    let mut seen = HashSet::new();
+    while let Some((imports, path, inherited)) = pending.pop() {
+        let inherited = [imports.inherited_folders(&path), inherited].concat();
+        for name in &imports.libraries {
+            if libraries::is_known(name.as_ref()) || !seen.insert(name.clone()) {
+                continue;
+            }
+            match imports.locate(name, &path, &inherited) {
+                Some(found) => {
+                    pending.push((visit_inner(&found, visitor)?, found, inherited.clone()))
+                }
+                None => remark(format_args!(
+                    "{} needs {name}, which was not found and so is left out",
+                    first.display()
+                )),
+            }
+        }
+    }
+    Ok(())
 }
 
 fn visit_folder(path: &Path, visitor: Visitor) -> Result<()> {
     let folder = Folder(path.into());
     if !folder.logs()?.is_empty() {
-        return visitor(Input::Trace(trace::loaded_modules(&folder)?));
+        return visitor(Input::Trace(trace::Contents::of(&folder)?));
     }
     for entry in WalkDir::new(path).sort_by_file_name() {
         let entry = entry?;
-        if entry.file_type().is_file() {
+        if entry.file_type().is_file() && !libraries::is_known(entry.path()) {
             visit_inner(entry.path(), visitor)?;
         }
     }
     Ok(())
 }
 
-fn visit_inner(path: &Path, visitor: Visitor) -> Result<()> {
-    if !libraries::is_known(path) {
-        visit_file(path, visitor).with_context(|| path.display().to_string())?;
-    }
-    Ok(())
+fn visit_inner(path: &Path, visitor: Visitor) -> Result<Imports> {
+    visit_file(path, visitor).with_context(|| path.display().to_string())
 }
 
-/// Gives the file's first bytes.
-fn visit_file(path: &Path, visitor: Visitor) -> Result<Vec<u8>> {
-    let mut file = File::open(path)?;
-    let (metadata, mut magic) = (file.metadata()?, Vec::new());
+fn visit_file(path: &Path, visitor: Visitor) -> Result<Imports> {
+    // Opening a pipe could wait for ever.
+    let metadata = fs::metadata(path)?;
     ensure!(metadata.is_file(), "it is neither a file nor a folder");
+    let (mut file, mut magic) = (File::open(path)?, Vec::new());
     file.by_ref().take(4).read_to_end(&mut magic)?;
     if magic != ZIP_MAGIC {
-        let bytes = &contents(magic.chain(file), metadata.len())?;
-        let name = &path.display().to_string();
-        visitor(Input::File { name, bytes })?;
-        return Ok(magic);
+        let bytes = contents(magic.chain(file), metadata.len())?;
+        return visit_bytes(&path.display().to_string(), &bytes, visitor);
     }
     let mut archive = ZipArchive::new(file)?;
     for index in 0..archive.len() {
         let member = archive.by_index(index)?;
-        let (name, size) = (&member.name().to_owned(), member.size());
+        let (name, size) = (member.name().to_owned(), member.size());
         if !libraries::is_known(name.as_ref()) {
-            let bytes = &contents(member, size).with_context(|| name.clone())?;
-            visitor(Input::File { name, bytes })?;
+            let bytes = contents(member, size).with_context(|| name.clone())?;
+            visit_bytes(&name, &bytes, visitor)?;
         }
     }
-    Ok(magic)
+    Ok(Imports::default())
+}
+
+fn visit_bytes(name: &str, bytes: &[u8], visitor: Visitor) -> Result<Imports> {
+    let found = Imports::of(bytes).unwrap_or_default();
+    let imports = &found;
+    visitor(Input::File {
+        name,
+        bytes,
+        imports,
+    })?;
+    Ok(found)
 }
 
 fn contents(file: impl Read, size: u64) -> Result<Vec<u8>> {
@@ -94,28 +123,4 @@ fn contents(file: impl Read, size: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size as usize);
     file.take(size).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// What the system's loader would load with a program. It runs none of their code.
-fn dependencies(program: &Path) -> Result<Vec<PathBuf>> {
-    let mut ldd = Command::new("ldd");
-    ldd.arg(std::path::absolute(program)?)
-        .env_remove("LD_PRELOAD");
-    let listing = ldd.output().context("cannot run ldd")?.stdout;
-    let mut paths = Vec::new();
-    for line in String::from_utf8_lossy(&listing).lines() {
-        let line = line.trim_start();
-        let (name, found) = line.split_once(" => ").unwrap_or((line, line));
-        match found.rsplit_once(" (0x") {
-            Some((path, _)) if path.contains('/') => paths.push(path.into()),
-            None if found == "not found" && !libraries::is_known(name.as_ref()) => {
-                let program = program.display();
-                remark(format_args!(
-                    "{program} needs {name}, which was not found and so is left out"
-                ));
-            }
-            _ => {}
-        }
-    }
-    Ok(paths)
 }

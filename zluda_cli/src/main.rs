@@ -5,6 +5,7 @@ mod check;
 mod clients;
 mod code;
 mod driver;
+mod imports;
 mod info;
 mod inputs;
 mod installation;

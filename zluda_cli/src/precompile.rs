@@ -70,13 +70,13 @@ pub fn main(options: Options) -> Result<ExitCode> {
     for path in &options.files {
         inputs::visit(path, &mut |input| {
             match input {
-                Input::File { name, bytes } => {
+                Input::File { name, bytes, .. } => {
                     let found = zluda_image::search(bytes).into_iter();
                     let sized = found.map(|found| (found.size, found));
                     compiler.compile(name, sized, every_kernel);
                 }
-                Input::Trace(modules) => {
-                    let sized = modules.into_iter().map(|it| (it.launched.len(), it));
+                Input::Trace(trace) => {
+                    let sized = trace.modules.into_iter().map(|it| (it.launched.len(), it));
                     compiler.compile(&path.display().to_string(), sized, launched_kernels);
                 }
             }

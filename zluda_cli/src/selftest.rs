@@ -15,6 +15,9 @@ use std::{
     io::{self, BufRead, BufReader, Write},
     path::PathBuf,
     process::{Command, ExitCode},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
 };
 
 #[derive(clap::Args)]
@@ -40,6 +43,8 @@ const SUITES: [(&str, &str, &[&str]); 2] = [
     ),
     ("instructions", "ptx-cases", &["libcuda"]),
 ];
+/// After so long without a case ending, a kernel or the GPU has hung.
+const PATIENCE: Duration = Duration::from_secs(600);
 const LINES_OF_A_CRASH: usize = 20;
 
 #[derive(Serialize)]
@@ -142,8 +147,24 @@ fn run(name: &'static str, mut command: Command) -> Result<Suite> {
         failures: Vec::new(),
     };
     let (bar, mut other_lines, mut has_ended) = (progress_bar(name, 1), Vec::new(), false);
-    for line in BufReader::new(output).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || {
+        BufReader::new(output)
+            .split(b'\n')
+            .map_while(Result::ok)
+            .try_for_each(|it| sender.send(it))
+    });
+    loop {
+        let line = match lines.recv_timeout(PATIENCE) {
+            Ok(line) => String::from_utf8_lossy(&line).into_owned(),
+            Err(RecvTimeoutError::Disconnected) => break,
+            Err(RecvTimeoutError::Timeout) => {
+                other_lines.push(format!(
+                    "It was stopped after {PATIENCE:?} in which no case ended."
+                ));
+                break child.kill()?;
+            }
+        };
         let event: Event = serde_json::from_str(&line).unwrap_or_default();
         match (&*event.r#type, &*event.event) {
             ("suite", "started") => bar.set_length(event.test_count),

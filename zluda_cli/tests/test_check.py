@@ -34,7 +34,11 @@ class Check(Case):
         self.assertEqual(self.check(compiled("rdc", HERE / "subject.cu", "-rdc=true"), "works")["kernels_with_ptx"], 4)
 
     def test_a_program_is_judged_with_its_libraries(self) -> None:
-        program = self.linked("int main() {}", without_ptx())
+        (self.work / "lib").symlink_to(without_ptx().parent)
+        program = self.linked("int main() {}", "-Llib", "-lbare")
+        self.assertIn("needs libbare.so, which was not found", self.zluda("check", program)[1])
+        self.zluda("check", program, status=1, LD_LIBRARY_PATH="lib")
+        program = self.linked("int main() {}", "-Llib", "-lbare", "-Wl,-rpath,$ORIGIN/lib")
         self.assertEqual(self.check(program, "fails")["kernels_without_ptx"], ["_Z9integratePfi"])
         self.assertIn("\n    integrate\n", self.zluda("check", program, status=1)[0])
 
@@ -65,6 +69,7 @@ class Check(Case):
     def test_files_with_no_kernels(self) -> None:
         for path in [Path("/bin/sh"), self.write("empty", ""), self.write("script.py", "import numpy")]:
             self.check(path, "not_cuda")
+        self.assertEqual(self.zluda("check", "/bin/sh")[1], "")
         self.check(self.linked("int main() { cuInit(); }", BUILT / "libcuda.so"), "unknown")
 
     def test_files_that_cannot_be_read(self) -> None:

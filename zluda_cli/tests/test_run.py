@@ -49,7 +49,7 @@ class Run(Case):
         self.assertIn("cuInit(Flags=0) = CUDA_ERROR_UNKNOWN", summary)
 
     def test_the_launcher_may_be_in_a_folder_with_a_space(self) -> None:
-        self.launcher = shutil.copy(self.launcher, self.work / "zluda")
+        self.launcher = Path(shutil.copy(self.launcher, self.work))
         self.assert_refuses("libcuda.so is neither in", "run", "true")
         for library in BUILT.glob("lib*.so*"):
             (self.work / library.name).symlink_to(library)
@@ -91,7 +91,7 @@ class Selftest(Case):
         self.assertIn("device 0", (self.work / "zluda-selftest-2.md").read_text())
 
     def test_a_failure_is_reported(self) -> None:
-        self.launcher = shutil.copy(self.launcher, self.work / "zluda")
+        self.launcher = Path(shutil.copy(self.launcher, self.work))
         for name in ["libcuda.so", "libcuda.so.1", "conformance"]:
             (self.work / name).symlink_to(BUILT / name)
         self.write("ptx-cases", "#!/bin/sh\necho 'last ``` words'; kill -KILL $$").chmod(0o700)

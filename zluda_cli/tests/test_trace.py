@@ -101,6 +101,15 @@ if child: os.wait()
             self.assertEqual(kernel["launches"], 2000)
             self.assertIn(kernel["timed_launches"], expected)
 
+    def test_a_function_that_we_lack_shows_in_the_summary_and_the_check(self) -> None:
+        summary = json.loads(
+            self.zluda("trace", "--json", *python(WITH_CONTEXT + "cuda.cuGLInit()"))[1].splitlines()[-1]
+        )
+        self.assertEqual(
+            [(it["first"], it["result"]) for it in summary["failures"]], [("cuGLInit()", "CUDA_ERROR_NOT_SUPPORTED")]
+        )
+        self.assertEqual(self.report("check", self.trace, status=1)["files"][0]["unsupported_functions"], ["cuGLInit"])
+
     def test_refused_ptx_is_saved(self) -> None:
         self.zluda("trace", *python(WITH_CONTEXT + "cuda.cuModuleLoadData(byref(context), b'.version 8.0 oops')"))
         self.assertEqual([path.read_text() for path in self.trace.glob("modules/*")], [".version 8.0 oops"])

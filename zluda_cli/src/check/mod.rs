@@ -1,16 +1,16 @@
 //! `zluda check`: reads files as the driver would, and compiles their kernels as far as all
 //! backends share the work.
 
-mod imports;
 pub mod libraries;
 mod report;
 
 use crate::{
     code::{Ptx, STACK_SIZE, for_each_kernel},
     driver,
+    imports::Imports,
     inputs::{self, Input},
     output::Format,
-    trace::Loaded,
+    trace::Contents,
 };
 use anyhow::Result;
 use cuda_types::tools::Tools;
@@ -50,8 +50,12 @@ pub fn main(options: Options) -> Result<ExitCode> {
         let path_text = path.display().to_string();
         inputs::visit(path, &mut |input| {
             match input {
-                Input::File { name, bytes } => checker.check_file(name, bytes),
-                Input::Trace(modules) => checker.check_trace(&path_text, modules),
+                Input::File {
+                    name,
+                    bytes,
+                    imports,
+                } => checker.check_file(name, bytes, imports),
+                Input::Trace(trace) => checker.check_trace(&path_text, trace),
             }
             Ok(())
         })?;
@@ -65,20 +69,15 @@ pub fn main(options: Options) -> Result<ExitCode> {
 }
 
 impl Checker {
-    fn check_file(&self, name: &str, bytes: &[u8]) {
-        let imports = imports::of(bytes).unwrap_or_default();
-        {
-            let findings = &mut *self.findings.lock();
-            findings.mentions_driver |= memchr::memmem::find(bytes, b"libcuda.so").is_some();
-            for library in imports.libraries {
-                (findings.libraries)
-                    .extend(libraries::status(library).map(|it| (library.into(), it)));
-            }
-            let lacking = imports.symbols.into_iter().filter(|it| self.lacks(it));
-            findings
-                .unsupported_functions
-                .extend(lacking.map(String::from));
-        }
+    fn check_file(&self, name: &str, bytes: &[u8], imports: &Imports) {
+        self.findings.lock().mentions_driver |=
+            memchr::memmem::find(bytes, b"libcuda.so").is_some();
+        let judged = imports
+            .libraries
+            .iter()
+            .filter_map(|it| Some((it.clone(), libraries::status(it)?)));
+        self.findings.lock().libraries.extend(judged);
+        self.check_functions(&imports.symbols);
         let images = zluda_image::search(bytes).into_iter().map(|found| {
             let size = found.size;
             (found, size)
@@ -86,13 +85,19 @@ impl Checker {
         self.check_modules(name, images.collect(), |found| self.open(&found));
     }
 
-    fn check_trace(&self, name: &str, modules: Vec<Loaded>) {
+    fn check_trace(&self, name: &str, trace: Contents) {
+        self.check_functions(&trace.called);
         self.findings.lock().mentions_driver = true;
-        let modules = modules.into_iter().map(|module| (module.ptx, 1000));
+        let modules = trace.modules.into_iter().map(|module| (module.ptx, 1));
         self.check_modules(name, modules.collect(), |ptx| match ptx {
             Some(ptx) => ptx.parse().map(Some),
             None => Err(zluda_image::Error::NoPtx.into()),
         });
+    }
+
+    fn check_functions<'a>(&self, symbols: impl IntoIterator<Item = &'a String>) {
+        let lacking = symbols.into_iter().filter(|it| self.lacks(it)).cloned();
+        self.findings.lock().unsupported_functions.extend(lacking);
     }
 
     fn lacks(&self, symbol: &str) -> bool {

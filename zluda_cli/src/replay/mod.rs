@@ -78,7 +78,7 @@ pub fn main(options: Options) -> Result<ExitCode> {
     })?;
     ensure!(
         !report.is_empty(),
-        "the trace has no recorded launch; make it with `zluda trace --record`"
+        "the trace has no recorded launch; `zluda trace --record` records those that succeed"
     );
     options.format.print(&report)
 }

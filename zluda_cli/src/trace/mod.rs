@@ -1,16 +1,17 @@
 //! `zluda trace` runs a program under the tracer, and `zluda report` makes its logs readable.
 
 mod calls;
+mod contents;
 mod log;
 mod summary;
 mod supervise;
 mod timeline;
 
+pub use contents::{Contents, Loaded};
 pub use log::{Event, Log};
 
 use crate::{
     clients,
-    code::Ptx,
     driver::DriverOptions,
     installation::{self, DRIVER, Installation},
     output::{Format, remark, unused_path},
@@ -19,7 +20,6 @@ use crate::{
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::{
-    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{BufWriter, Write},
     os::unix::fs::symlink,
@@ -58,6 +58,9 @@ pub struct Options {
         value_parser = PossibleValuesParser::new(KernelTimes::VARIANTS).try_map(|it| it.parse::<KernelTimes>())
     )]
     kernel_times: KernelTimes,
+    /// Print the summary as JSON. It goes to stderr, since stdout is the program's
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     driver: DriverOptions,
     #[command(flatten)]
@@ -77,7 +80,7 @@ pub fn main(options: Options) -> Result<ExitCode> {
     let driver = options.driver.path()?;
     let shown =
         (options.output.clone()).unwrap_or_else(|| unused_path(Settings::DEFAULT_FOLDER, ""));
-    let folder = Folder(path::absolute(&shown)?);
+    let (folder, is_new) = (Folder(path::absolute(&shown)?), !shown.exists());
     folder
         .create()
         .with_context(|| format!("cannot make {}", shown.display()))?;
@@ -97,12 +100,15 @@ pub fn main(options: Options) -> Result<ExitCode> {
     let links = folder.0.join("links");
     let status = run(&options, &settings, &links);
     _ = fs::remove_dir_all(links);
-    // Only an empty folder goes.
-    let is_unused = fs::remove_dir(&folder.0).is_ok();
+    let is_unused = fs::read_dir(&folder.0).is_ok_and(|mut it| it.next().is_none());
+    if is_unused && is_new {
+        fs::remove_dir(&folder.0)?;
+    }
     let status = status?;
     match is_unused {
         true => remark("the program never called the driver, so there is no trace"),
         false => match write_reports(&folder) {
+            Ok(summary) if options.json => eprintln!("{}", serde_json::to_string(&summary)?),
             Ok(summary) => {
                 eprint!("\n{}", summary.shortened());
                 remark(format_args!(
@@ -187,37 +193,4 @@ fn write_reports(folder: &Folder) -> Result<Summary> {
     write!(file, "{summary}")?;
     file.flush()?;
     Ok(summary)
-}
-
-/// A module that a traced program loaded.
-pub struct Loaded {
-    pub ptx: Option<Ptx>,
-    /// Each kernel with each of its block sizes.
-    pub launched: BTreeSet<(String, [u32; 3])>,
-}
-
-pub fn loaded_modules(folder: &Folder) -> Result<Vec<Loaded>> {
-    let mut modules = BTreeMap::<_, BTreeSet<_>>::new();
-    for log in Log::all_in(folder)? {
-        let mut log = log?;
-        while log.next_event().is_some() {}
-        for module in log.modules.values() {
-            modules.entry(module.clone()).or_default();
-        }
-        for launch in log.launches.values() {
-            if let Some(kernel) = log.kernels.get(&launch.kernel)
-                && let Some(module) = log.module_of(kernel)
-            {
-                let launched = modules.entry(module.clone()).or_default();
-                launched.insert((kernel.name.clone(), launch.shape.block));
-            }
-        }
-    }
-    let load = |(module, launched): (log::Module, _)| {
-        Ok(Loaded {
-            ptx: module.ptx(folder)?,
-            launched,
-        })
-    };
-    modules.into_iter().map(load).collect()
 }
