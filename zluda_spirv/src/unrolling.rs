@@ -23,7 +23,10 @@ pub enum Unrolling {
 impl Unrolling {
     pub fn hint(self, function: &Function, repeated: &Loop) -> LoopControl {
         let fills = |each: &Instruction| matches!(each.op, Op::Store(access) if access.space == Space::Local);
+        let multiplies = |each: &Statement| each.contains(|op| matches!(op, Op::Matrix(_)));
         match self {
+            // Unrolled, it would take so many registers that fewer blocks could run at once.
+            Unrolling::Urged if repeated.body.iter().any(multiplies) => LoopControl::DONT_UNROLL,
             Unrolling::Urged if pays(function, repeated) => LoopControl::UNROLL,
             Unrolling::Restrained if repeated.body.iter().filter_map(instruction).any(fills) => {
                 LoopControl::DONT_UNROLL

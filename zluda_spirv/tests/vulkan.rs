@@ -74,6 +74,8 @@ fn cooperative_matrices_are_valid() {
         "a:i32 = load_tiles thread",
         "a:i32, b:i32 = load_transposed thread",
         "a:i32, b:i32, c:i32, d:i32 = load_tiles thread",
+        "a:i32, b:i32, c:i32, d:i32 = load_tiles thread
+         e:i32, f:i32, g:i32, h:i32 = multiply_s8 a, b, c, d, c, d, a, a, a, a",
         "a:i32, b:i32 = multiply_into_f16 thread, thread, thread, 0:i32, 0:i32",
     ];
     let products = [

@@ -63,7 +63,7 @@ pub fn offered(adapter: &Adapter, enabled: &FeatureSet, is_nvidia: bool) -> Matr
         } else {
             Type::SINT32
         };
-        has([8, 32], left, right, sums)
+        has([8, 32], left, right, sums) && has([16, 32], left, right, sums)
     };
     let signs = [Type::UINT8, Type::SINT8];
     MatrixSupport {

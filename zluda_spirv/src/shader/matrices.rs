@@ -1,145 +1,74 @@
 //! Matrix operations as cooperative matrices.
-//!
-//! Vulkan does not say which elements a lane holds. This takes them to be those that CUDA gives it,
-//! in an order of its own, which the runtime must check on the device.
 
 use super::Generator;
+use super::fragments::{Element, Fragment, HALF};
 use crate::emitter::Emitter;
 use crate::threads;
-use crate::writer::{F32, Scalar, U32, Writer, ids};
+use crate::writer::{F32, U32, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{
-    Capability, CooperativeMatrixLayout, CooperativeMatrixOperands as Signs,
-    CooperativeMatrixUse as Use, FPEncoding, MemoryAccess, Op, Scope, Word,
+    CooperativeMatrixLayout, CooperativeMatrixOperands as Signs, CooperativeMatrixUse as Use,
+    MemoryAccess, Op, Word,
 };
-use zluda_ptx::ir::{Factors, Instruction, Matrix, Sharing};
+use rustc_hash::FxHashMap;
+use zluda_ptx::ir::{self, Factors, Function, Instruction, Matrix, Sharing, Statement, Value};
 
-#[derive(Clone, Copy)]
-enum Element {
-    Plain(Scalar),
-    Signed(u32),
-    Brain,
+/// The factors of bytes that come straight from a load of four tiles. Each gets a load of its own
+/// type, since the compiler would not see through taking a matrix of bytes apart and putting it together.
+#[derive(Default)]
+pub struct LoadedBytes {
+    /// For each result of such a load, the first result and its own index.
+    tiles: FxHashMap<Value, (Value, usize)>,
+    /// Each matrix that is wanted, and its id once it has been loaded.
+    matrices: FxHashMap<Source, Word>,
 }
 
-const HALF: Element = Element::Plain(Scalar::Float(16));
+/// A load's first result, whether it serves as the right factor, and whether it is signed.
+type Source = (Value, bool, bool);
 
-/// A matrix's type, and how its elements are packed into a lane's registers.
-struct Fragment {
-    ty: Word,
-    element: Word,
-    per_register: u32,
-    register: Scalar,
-    /// Where each of CUDA's registers is among them.
-    places: &'static [u32],
-}
-
-impl Element {
-    fn integer(bits: u32, signed: bool) -> Element {
-        match signed {
-            true => Element::Signed(bits),
-            false => Element::Plain(Scalar::Int(bits)),
-        }
-    }
-
-    fn matrix(self, out: &mut Writer, usage: Use, [rows, columns]: [u32; 2]) -> Fragment {
-        out.require_extension(
-            "SPV_KHR_cooperative_matrix",
-            Capability::CooperativeMatrixKHR,
-        );
-        let (element, bits) = match self {
-            Element::Plain(scalar) => (out.ty(scalar), scalar.bits()),
-            Element::Signed(bits) => {
-                out.require(Capability::Int8);
-                (out.module.type_int(bits, 1), bits)
+impl LoadedBytes {
+    pub fn find(function: &Function) -> Self {
+        let mut found = LoadedBytes::default();
+        ir::walk(&function.body, &mut |statement| {
+            let Statement::Instruction(Instruction {
+                op: ir::Op::Matrix(op),
+                args,
+                results,
+            }) = statement
+            else {
+                return;
+            };
+            match *op {
+                Matrix::LoadTiles { transposed: false } if results.len() == 4 => {
+                    (found.tiles).extend((0..4).map(|index| (results[index], (results[0], index))))
+                }
+                Matrix::Multiply(factors) => {
+                    let sources = [0, 1].map(|side| found.source(factors, args, side));
+                    (found.matrices).extend(sources.into_iter().flatten().map(|it| (it.0, 0)))
+                }
+                _ => {}
             }
-            Element::Brain => {
-                out.require_extension("SPV_KHR_bfloat16", Capability::BFloat16TypeKHR);
-                out.require(Capability::BFloat16CooperativeMatrixKHR);
-                (out.module.type_float(16, Some(FPEncoding::BFloat16KHR)), 16)
-            }
+        });
+        found
+    }
+
+    /// Where a factor comes from, and whether it is the second half of that.
+    fn source(&self, factors: Factors, args: &[Value], side: usize) -> Option<(Source, bool)> {
+        let (Factors::Bytes { signed }, registers) = (factors, factors.split(args)[side]) else {
+            return None;
         };
-        let places: &[_] = match (usage, columns) {
-            (Use::MatrixAKHR, _) => &[0, 2, 1, 3],
-            (Use::MatrixAccumulatorKHR, 16) => &[0, 1, 4, 5],
-            _ => &[0, 1, 2, 3],
-        };
-        let [scope, rows, columns, usage] =
-            [Scope::Subgroup as u32, rows, columns, usage as u32].map(|number| out.u32(number));
-        Fragment {
-            ty: (out.module).type_cooperative_matrix_khr(element, scope, rows, columns, usage),
-            element,
-            per_register: 32 / bits,
-            register: if matches!(self, Element::Plain(F32)) {
-                F32
-            } else {
-                U32
-            },
-            places,
-        }
-    }
-}
-
-impl Fragment {
-    /// The type of one register's elements.
-    fn group(&self, out: &mut Writer) -> Word {
-        match self.per_register {
-            1 => self.element,
-            count => out.module.type_vector(self.element, count),
-        }
-    }
-
-    /// Registers that are left out are zero.
-    fn assemble(&self, out: &mut Writer, registers: &[Word]) -> Word {
-        let (group, mut matrix) = (self.group(out), out.module.constant_null(self.ty));
-        for (place, &register) in self.places.iter().zip(registers) {
-            let register_type = out.ty(self.register);
-            let elements = reinterpret(out, register, register_type, group);
-            for index in 0..self.per_register {
-                let element = match self.per_register {
-                    1 => elements,
-                    _ => {
-                        out.instruction(Op::CompositeExtract, self.element, at(&[elements], index))
-                    }
-                };
-                let operands = at(&[element, matrix], place * self.per_register + index);
-                matrix = out.instruction(Op::CompositeInsert, self.ty, operands);
-            }
-        }
-        matrix
-    }
-
-    fn register(&self, out: &mut Writer, matrix: Word, number: usize) -> Word {
-        let first = self.places[number] * self.per_register;
-        let (group, register_type) = (self.group(out), out.ty(self.register));
-        let elements: Vec<_> = (first..first + self.per_register)
-            .map(|index| out.instruction(Op::CompositeExtract, self.element, at(&[matrix], index)))
-            .collect();
-        let elements = match elements[..] {
-            [only] => only,
-            _ => out.instruction(Op::CompositeConstruct, group, ids(&elements)),
-        };
-        reinterpret(out, elements, group, register_type)
-    }
-}
-
-fn at(operands: &[Word], index: u32) -> Vec<Operand> {
-    [ids(operands), vec![Operand::LiteralBit32(index)]].concat()
-}
-
-fn reinterpret(out: &mut Writer, value: Word, from: Word, to: Word) -> Word {
-    match from == to {
-        true => value,
-        false => out.instruction(Op::Bitcast, to, ids(&[value])),
+        let (load, first) = *self.tiles.get(&registers[0])?;
+        let mut numbered = (first..).zip(registers);
+        let in_order = numbered.all(|(index, tile)| self.tiles.get(tile) == Some(&(load, index)));
+        let is_whole = registers.len() == 4 >> side && first % 2 == 0 && in_order;
+        is_whole.then_some(((load, side == 1, signed[side]), first == 2))
     }
 }
 
 impl Generator<'_> {
     pub(super) fn matrix(&mut self, code: &mut Emitter, op: Matrix, instruction: &Instruction) {
         let (fragment, matrix) = match op {
-            Matrix::Multiply(factors) => {
-                let args = code.ids(&instruction.args);
-                multiply(&mut code.out, factors, &args)
-            }
+            Matrix::Multiply(factors) => self.multiply(code, factors, &instruction.args),
             Matrix::LoadTiles { transposed } => self.load_tiles(code, instruction, transposed),
         };
         for (number, &result) in instruction.results.iter().enumerate() {
@@ -148,52 +77,107 @@ impl Generator<'_> {
         }
     }
 
-    /// Vulkan wants one pointer for the whole warp. NVIDIA's compiler has each lane add the offset of
-    /// one row to its own copy, so with a stride of 0 each lane can name any row.
     fn load_tiles(
         &mut self,
         code: &mut Emitter,
         instruction: &Instruction,
         transposed: bool,
     ) -> (Fragment, Word) {
-        let (row, count) = (U32.times(4), instruction.results.len());
-        let mut index = super::shared::index_of(code, instruction.args[0], row);
+        let Instruction { args, results, .. } = instruction;
+        let mut row = super::shared::index_of(code, args[0], U32.times(4));
         let out = &mut code.out;
-        let thread = self.thread_index(out);
-        if count == 1 {
+        if results.len() == 1 {
+            let thread = self.thread_index(out);
             let lane = out.op_with(Op::BitwiseAnd, U32, thread, 7);
-            index = threads::shuffle(out, index, lane);
+            row = threads::shuffle(out, row, lane);
         }
-        let (fragment, by_rows) = match count {
+        for (is_right, signed) in [(false, false), (false, true), (true, false), (true, true)] {
+            let (source, bytes) = ((results[0], is_right, signed), Element::integer(8, signed));
+            if self.loaded_bytes.matrices.contains_key(&source) {
+                let fragment = match is_right {
+                    true => bytes.matrix(out, Use::MatrixBKHR, [32, 16]),
+                    false => bytes.matrix(out, Use::MatrixAKHR, [16, 32]),
+                };
+                let further = if is_right { 3 } else { 4 };
+                let matrix = self.load_rows(out, fragment.ty, row, !is_right, Some(further));
+                self.loaded_bytes.matrices.insert(source, matrix);
+            }
+        }
+        let (fragment, by_rows) = match results.len() {
             4 => (HALF.matrix(out, Use::MatrixAKHR, [16, 16]), !transposed),
             _ => (HALF.matrix(out, Use::MatrixBKHR, [16, 8]), transposed),
         };
-        // The lanes for the tiles that lie further along their rows get one more added.
-        let further = match (count, transposed) {
+        let further = match (results.len(), transposed) {
             (4, false) => Some(4),
             (4, true) | (_, false) => Some(3),
             _ => None,
         };
+        let matrix = self.load_rows(out, fragment.ty, row, by_rows, further);
+        (fragment, matrix)
+    }
+
+    /// Vulkan wants one pointer for the whole warp. NVIDIA's compiler has each lane add the offset of
+    /// one row to its own copy, so with a stride of 0 each lane can name any row of 16 bytes. The
+    /// lanes with the bit `further` set add 16 bytes more, to reach the second half of a longer row.
+    fn load_rows(
+        &mut self,
+        out: &mut Writer,
+        ty: Word,
+        mut row: Word,
+        by_rows: bool,
+        further: Option<u64>,
+    ) -> Word {
         if let Some(bit) = further {
+            let thread = self.thread_index(out);
             let shifted = out.op_with(Op::ShiftRightLogical, U32, thread, bit);
             let added = out.op_with(Op::BitwiseAnd, U32, shifted, 1);
-            index = out.op(Op::ISub, U32, &[index, added]);
+            row = out.op(Op::ISub, U32, &[row, added]);
         }
         let layout = match by_rows {
             true => CooperativeMatrixLayout::RowMajorKHR,
             false => CooperativeMatrixLayout::ColumnMajorKHR,
         };
-        let pointer = self.shared_element(out, index, row, Sharing::Plain).id;
-        let mut operands = ids(&[pointer, out.u32(layout as u32), out.u32(0)]);
+        let pointer = self.shared_element(out, row, U32.times(4), Sharing::Plain);
+        let mut operands = ids(&[pointer.id, out.u32(layout as u32), out.u32(0)]);
         operands.push(Operand::MemoryAccess(MemoryAccess::NON_PRIVATE_POINTER));
-        let matrix = out.instruction(Op::CooperativeMatrixLoadKHR, fragment.ty, operands);
-        (fragment, matrix)
+        out.instruction(Op::CooperativeMatrixLoadKHR, ty, operands)
+    }
+
+    /// A depth of one tile is made up to two with zeros. Where the shape has 16 columns, the compiler
+    /// drops the half whose sums are not used.
+    fn multiply(&self, code: &mut Emitter, factors: Factors, args: &[Value]) -> (Fragment, Word) {
+        let registers = factors.split(args).map(|values| code.ids(values));
+        let [left, right] = [0, 1].map(|side| self.loaded_bytes.source(factors, args, side));
+        let (out, (elements, signs)) = (&mut code.out, elements(factors));
+        let depth = 256 / factors.bits();
+        // NVIDIA has no narrower shape for `bf16`.
+        let columns = if factors == Factors::Brain || right.is_some() {
+            16
+        } else {
+            8
+        };
+        let mut sums = elements[2].matrix(out, Use::MatrixAccumulatorKHR, [16, columns]);
+        if right.is_some_and(|(_, is_second_half)| is_second_half) {
+            sums.places = &[2, 3, 6, 7];
+        }
+        let mut factor = |source: Option<(Source, bool)>, side: usize, usage, size| match source {
+            Some((source, _)) => self.loaded_bytes.matrices[&source],
+            None => (elements[side].matrix(out, usage, size)).assemble(out, &registers[side]),
+        };
+        let mut operands = ids(&[
+            factor(left, 0, Use::MatrixAKHR, [16, depth]),
+            factor(right, 1, Use::MatrixBKHR, [depth, columns]),
+            sums.assemble(out, &registers[2]),
+        ]);
+        operands.push(Operand::CooperativeMatrixOperands(signs));
+        let matrix = out.instruction(Op::CooperativeMatrixMulAddKHR, sums.ty, operands);
+        (sums, matrix)
     }
 }
 
-/// A depth of one tile is made up to two with zeros.
-fn multiply(out: &mut Writer, factors: Factors, args: &[Word]) -> (Fragment, Word) {
-    let (elements, signs) = match factors {
+/// Those of the two factors and the sums.
+fn elements(factors: Factors) -> ([Element; 3], Signs) {
+    match factors {
         Factors::Half => ([HALF, HALF, Element::Plain(F32)], Signs::NONE_KHR),
         Factors::HalfIntoHalf => ([HALF; 3], Signs::NONE_KHR),
         Factors::Brain => (
@@ -216,21 +200,5 @@ fn multiply(out: &mut Writer, factors: Factors, args: &[Word]) -> (Fragment, Wor
                 signs,
             )
         }
-    };
-    let depth = 256 / factors.bits();
-    // NVIDIA has no narrower shape for these.
-    let columns = if factors == Factors::Brain { 16 } else { 8 };
-    let fragments = [
-        elements[0].matrix(out, Use::MatrixAKHR, [16, depth]),
-        elements[1].matrix(out, Use::MatrixBKHR, [depth, columns]),
-        elements[2].matrix(out, Use::MatrixAccumulatorKHR, [16, columns]),
-    ];
-    let parts = fragments.iter().zip(factors.split(args));
-    let mut operands: Vec<_> = parts
-        .map(|(fragment, registers)| Operand::IdRef(fragment.assemble(out, registers)))
-        .collect();
-    operands.push(Operand::CooperativeMatrixOperands(signs));
-    let [.., sums] = fragments;
-    let matrix = out.instruction(Op::CooperativeMatrixMulAddKHR, sums.ty, operands);
-    (sums, matrix)
+    }
 }

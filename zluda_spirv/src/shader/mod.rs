@@ -5,6 +5,7 @@ mod builtins;
 mod extended;
 mod faults;
 mod floats;
+mod fragments;
 mod global;
 mod interface;
 mod local;
@@ -90,6 +91,7 @@ struct Generator<'a> {
     global_blocks: FxHashMap<(Shape, bool), Word>,
     shared_views: Vec<(Shape, Word)>,
     local: Option<Word>,
+    loaded_bytes: matrices::LoadedBytes,
     /// The variable that holds the status which this thread's checked accesses have earned.
     pending_status: Option<Word>,
 }
@@ -122,6 +124,7 @@ impl<'a> Generator<'a> {
             global_blocks: FxHashMap::default(),
             shared_views: Vec::new(),
             local: None,
+            loaded_bytes: matrices::LoadedBytes::find(function),
             pending_status: None,
         }
     }

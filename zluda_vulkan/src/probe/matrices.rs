@@ -12,6 +12,9 @@ const THREADS: usize = 64;
 /// One operation, with the number of its factors' words or of its tiles.
 type Trial = (Matrix, usize);
 
+/// Stands for the size where the factors come straight from loads of tiles.
+const LOADED: usize = 4;
+
 /// What a thread has for each trial: factors, addends and results.
 type Record = [u32; 16];
 const ADDENDS: usize = 8;
@@ -21,6 +24,9 @@ const RESULTS: usize = 12;
 pub fn examine(gpu: &Arc<Gpu>, queue: &Queue, basic: &Findings) -> Result<Findings> {
     let mut found = basic.clone();
     let sizes = |op| match op {
+        Matrix::Multiply(Factors::Bytes { .. }) if gpu.matrices.tile_loads => {
+            vec![(op, 3), (op, 6), (op, LOADED)]
+        }
         Matrix::Multiply(_) => vec![(op, 3), (op, 6)],
         Matrix::LoadTiles { .. } => vec![(op, 1), (op, 2), (op, 4)],
     };
@@ -72,6 +78,8 @@ fn record(op: Matrix, noise: &mut impl FnMut() -> u64) -> Record {
     })
 }
 
+const FILL_ROWS: &str = "barrier\nstore.shared.4 own_row, in0, in1, in2, in3\nbarrier\n";
+
 /// Tiles come from rows in a scattered order.
 fn kernel(trials: &[Trial]) -> String {
     let mut text = format!(
@@ -102,8 +110,19 @@ fn kernel(trials: &[Trial]) -> String {
             names.push(format!("in{index}"));
         }
         if let Matrix::LoadTiles { .. } = op {
-            text += "barrier\nstore.shared.4 own_row, in0, in1, in2, in3\nbarrier\n";
+            text += FILL_ROWS;
             names = vec!["row".into()];
+        } else if size == LOADED {
+            _ = writeln!(
+                text,
+                "{FILL_ROWS}
+                 a0:i32, a1:i32, a2:i32, a3:i32 = load_tiles row
+                 b0:i32, b1:i32, b2:i32, b3:i32 = load_tiles own_row
+                 c0:i32, c1:i32, c2:i32, c3:i32 = {} a0, a1, a2, a3, b0, b1, {}",
+                Op::Matrix(op),
+                names[size..].join(", ")
+            );
+            names = vec!["a0, a1, a2, a3, b2, b3, c0, c1, c2, c3".into()];
         }
         let results = (RESULTS..)
             .zip(types)
