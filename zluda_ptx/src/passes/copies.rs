@@ -9,6 +9,9 @@ use crate::{builder::*, ir::*};
 /// How many registers may hold words that are on their way.
 const MOST_WORDS: usize = 32;
 
+/// A loop that carried more values than this, with its copies, would spill registers.
+const MOST_CARRIED: usize = 160;
+
 pub fn resolve(function: Function) -> Function {
     if !function.contains(is_copy) {
         return function;
@@ -215,7 +218,7 @@ impl<'b> Delayer<'b> {
             copier.set(&repeated.params, &params);
             self.list(&repeated.body, Vec::new(), room)
         };
-        let carried = if is_innermost {
+        let carried = if is_innermost && repeated.params.len() + room <= MOST_CARRIED {
             b.nested(trial).1
         } else {
             Vec::new()
