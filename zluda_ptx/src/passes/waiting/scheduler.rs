@@ -50,9 +50,9 @@ const BARRIER: i64 = 2;
 const COLLECTIVE: i64 = 3;
 
 /// How many rounds a loop may spin in the first copy, where it holds up the lanes outside it.
-const PATIENCE: i64 = 128;
-/// What a round counts for once some lanes have left the loop, since the rest may be waiting for them.
-const IMPATIENT_ROUND: i64 = 8;
+const PATIENCE: u32 = 256;
+/// The same for a loop with atomics. It is mostly a lock, which one of those lanes may hold.
+const PATIENCE_WITH_ATOMICS: u32 = 8;
 
 impl Scheduler {
     pub fn new(graph: &mut Graph, is_preemptive: bool) -> Self {
@@ -111,24 +111,24 @@ impl Scheduler {
         }
     }
 
-    /// Call it before a loop that spins. In the first copy it gives the variables for `pause`: the
-    /// lanes that enter, and the patience that is left.
-    pub fn enter_spin(&self, graph: &mut Graph) -> Option<[Var; 2]> {
-        let b = graph.builder;
+    /// Call it before a loop that spins. In the first copy it gives the rounds that are left.
+    pub fn enter_spin(&self, graph: &mut Graph, has_atomics: bool) -> Option<Var> {
         self.first_copy?;
-        let [lanes, patience] = [Type::I32; 2].map(|ty| graph.vars.push(ty));
-        graph.write(lanes, b.pred(true).ballot());
-        graph.write(patience, b.i32(PATIENCE as u32));
-        Some([lanes, patience])
+        let rounds = if has_atomics {
+            PATIENCE_WITH_ATOMICS
+        } else {
+            PATIENCE
+        };
+        let patience = graph.vars.push(Type::I32);
+        graph.write(patience, graph.builder.i32(rounds));
+        Some(patience)
     }
 
     /// Lets the other threads run, or goes straight to `again` while patience lasts.
-    pub fn pause(&mut self, graph: &mut Graph, spin: Option<[Var; 2]>, again: BlockId) {
+    pub fn pause(&mut self, graph: &mut Graph, patience: Option<Var>, again: BlockId) {
         self.has_spins = true;
-        if let Some([lanes, patience]) = spin {
-            let b = graph.builder;
-            let all_stay = b.pred(true).ballot().equals(graph.read(lanes));
-            let left = graph.read(patience) - all_stay.select(b.i32(1), IMPATIENT_ROUND);
+        if let Some(patience) = patience {
+            let left = graph.read(patience) - 1;
             graph.write(patience, left);
             graph.jump_if(left.above(0), again);
         }

@@ -147,7 +147,9 @@ impl<'a> Walk<'a, '_> {
     fn repeat(&mut self, repeated: &Loop, spins: bool) {
         let (top, end) = (self.graph.new_block(), self.graph.new_block());
         self.assign(&repeated.params, &repeated.initial);
-        let spin = spins.then(|| self.scheduler.enter_spin(&mut self.graph));
+        let has_atomics =
+            || (repeated.body.iter()).any(|it| it.contains(|op| matches!(op, Op::Atomic(..))));
+        let spin = spins.then(|| self.scheduler.enter_spin(&mut self.graph, has_atomics()));
         self.graph.fall_into(top);
         self.list(&repeated.body);
         self.assign(&repeated.results, &repeated.yields);
