@@ -24,6 +24,9 @@ pub struct Target {
     pub independent_warps: bool,
     /// It does so even while another is in a loop that it is not in.
     pub separate_warps: bool,
+    /// `Sleep` watches `Cycles`, which keeps a thread that polls off the memory. Without it, it
+    /// takes no time.
+    pub sleeps: bool,
     /// For a target that would tear a volatile vector, the address of a zeroed `I32` to lock.
     pub vector_lock: Option<u64>,
     /// `Call`. Without it, callees are inlined. It needs `warps` and `narrow_accesses`.

@@ -193,7 +193,7 @@ impl Machine<'_> {
                 write(bytes, update(atomic, ty, flushes, old, &bits[1..]));
                 old
             }
-            Op::Fence(_) | Op::Barrier | Op::WarpBarrier => 0,
+            Op::Fence(_) | Op::Barrier | Op::WarpBarrier | Op::Sleep => 0,
             Op::BarrierCount | Op::TakeTurns => voters().count() as u64,
             Op::Ballot => voters()
                 .filter(|&t| t / 32 == thread / 32)

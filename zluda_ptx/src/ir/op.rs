@@ -43,6 +43,8 @@ pub enum Op {
     /// `(Pred) -> I32`: lets the block's other warps run. It becomes `Ballot` where they do so
     /// anyway and `BarrierCount` elsewhere, so code generators never see it.
     TakeTurns,
+    /// `(nanoseconds: I32)`: waits for up to twice that. Code generators never see it.
+    Sleep,
     /// Orders memory among the warp's active lanes.
     WarpBarrier,
     /// `(Pred) -> I32`: bit n is set if lane n of the warp is active and its operand is true.

@@ -169,6 +169,7 @@ fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::FlushedFma, [F32, F32, F32], [F32])
         | (Op::Fence(_) | Op::Barrier | Op::WarpBarrier | Op::Trap(_), [], [])
         | (Op::BarrierCount | Op::TakeTurns | Op::Ballot, [Pred], [I32])
+        | (Op::Sleep, [I32], [])
         | (Op::Shuffle, [I32, I32], [I32]) => true,
         _ => false,
     }

@@ -15,6 +15,7 @@ mod nans;
 mod narrow_accesses;
 mod rewrite;
 mod scopes;
+mod sleep;
 mod subnormals;
 mod uniformity;
 mod volatile;
@@ -70,8 +71,9 @@ fn expand_for(function: Function, target: &Target) -> Function {
         },
         false => *target,
     };
-    let passes: [&dyn Fn(Function) -> Function; 19] = [
+    let passes: [&dyn Fn(Function) -> Function; 20] = [
         &|function| waiting::take_turns(function, target),
+        &|function| sleep::expand(function, target),
         &|function| matrices::expand(function, target),
         &volatile::order,
         &warp_barriers::thin,

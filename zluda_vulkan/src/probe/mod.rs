@@ -99,6 +99,7 @@ fn best_case(gpu: &Gpu) -> Target {
         warps: gpu.warps != Warps::Never,
         independent_warps: gpu.warps != Warps::Never && !gpu.info.emulated,
         separate_warps: gpu.warps != Warps::Never && !gpu.info.emulated,
+        sleeps: gpu.features.subgroup_clock && !gpu.info.emulated,
         canonical_nans: true,
         flushed_fma: true,
         mul_high_64: true,

@@ -3,7 +3,7 @@
 use crate::ir::{Access, Matrix, Op, Sharing, Special};
 use std::{fmt, str::FromStr};
 
-const PLAIN: [(&str, Op); 14] = [
+const PLAIN: [(&str, Op); 15] = [
     ("flushed_fma", Op::FlushedFma),
     ("fma", Op::Fma),
     ("select", Op::Select),
@@ -11,6 +11,7 @@ const PLAIN: [(&str, Op); 14] = [
     ("barrier", Op::Barrier),
     ("barrier_count", Op::BarrierCount),
     ("take_turns", Op::TakeTurns),
+    ("sleep", Op::Sleep),
     ("warp_barrier", Op::WarpBarrier),
     ("ballot", Op::Ballot),
     ("shuffle", Op::Shuffle),

@@ -1,9 +1,17 @@
-//! Branches and fences.
+//! Branches, fences and sleep.
 
 use super::*;
 use syntax::Local;
 
 impl Lowerer<'_> {
+    pub(super) fn sleep(&mut self) -> Result<()> {
+        self.require_any(&["u32"])?;
+        let [time] = self.operands()?;
+        let time = self.read(time, Scalar::U32)?;
+        self.b.effect(Op::Sleep, &[time]);
+        Ok(())
+    }
+
     pub(super) fn transfer_control(&mut self) -> Result<()> {
         self.flag("uni");
         let syntax::Instruction {

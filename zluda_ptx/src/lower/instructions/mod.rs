@@ -63,8 +63,9 @@ impl Lowerer<'_> {
                 self.texture()
             }
             "call" => self.call(),
+            "nanosleep" => self.sleep(),
             // Hints, which change no result.
-            "nanosleep" | "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent"
+            "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent"
             | "griddepcontrol" | "setmaxnreg" => return Ok(()),
             "createpolicy" => return self.cache_policy(),
             opcode if opcode.starts_with('v') => self.video(),
