@@ -15,7 +15,7 @@ from contents import ROOT, lay_out
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, default=ROOT / "target/packages", help="default: target/packages")
-    parser.add_argument("--quick", action="store_true", help="do not compress, which takes most of the time")
+    parser.add_argument("--quick", action="store_true", help="hardly compress, which takes most of the time")
     arguments = parser.parse_args()
     folder = arguments.output.resolve()
     folder.mkdir(parents=True, exist_ok=True)

@@ -27,5 +27,5 @@ def make(contents: Contents, folder: Path, quick: bool) -> Path:
     for directory in [root, control.parent]:
         directory.chmod(0o755)
     path = folder / f"{NAME}_{contents.version}_{architecture}.deb"
-    output("dpkg-deb", "--root-owner-group", "-Znone" if quick else "-Zxz", "--build", root, path)
+    output("dpkg-deb", "--root-owner-group", "-Zzstd", f"-z{1 if quick else 12}", "--build", root, path)
     return path

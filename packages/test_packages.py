@@ -81,6 +81,12 @@ class Packages(unittest.TestCase):
             script = 'dir=$(zluda libdir); c++ link.cpp -L"$dir" -Wl,-rpath,"$dir" -lcuda -o plain; ./plain'
             self.assertIn(SQUARES, self.shell(prefix, script))
 
+    def test_the_other_libraries_are_installed(self) -> None:
+        (self.work / "others.c").write_text("int main() { void *it; return cublasCreate_v2(&it) || nvmlInit_v2(); }")
+        for prefix in self.prefixes:
+            link = 'cc -std=c89 -w others.c -L"$dir" -Wl,-rpath,"$dir" -lcublas -lnvidia-ml -o others'
+            self.assertEqual(self.shell(prefix, f"dir=$(zluda libdir); {link}; zluda run ./others; ./others"), "")
+
     def test_linking_by_pkg_config(self) -> None:
         for prefix in self.prefixes:
             # Its output is quoted for a shell.

@@ -71,7 +71,8 @@ def make(contents: Contents, folder: Path, quick: bool) -> Path:
         for file in contents.files():
             relative = file.relative_to(contents.prefix)
             name = f"scripts/{file.name}" if relative.parent == Path("bin") else f"data/{relative}"
-            data = forwarder(file) if file.is_symlink() else file.read_bytes()
+            # The other libraries keep no state of their own, so copies can stand for their links.
+            data = forwarder(file) if file.name == "libcuda.so.1" else file.read_bytes()
             add(f"{stem}.data/{name}", data, stat.S_IMODE(file.stat().st_mode))
         info = f"{stem}.dist-info"
         add(f"{info}/licenses/copyright", (contents.prefix / DOCUMENTS / "copyright").read_bytes())

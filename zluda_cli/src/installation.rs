@@ -40,12 +40,20 @@ impl Installation {
     }
 }
 
+const LIST: &str = include_str!("../libraries.txt");
+
 /// The names of each library that we supply. The first is its file's.
 pub fn libraries() -> impl Iterator<Item = Vec<&'static str>> {
-    let lines = include_str!("../libraries.txt").lines();
-    lines
-        .filter(|line| !line.is_empty() && !line.starts_with(['#', '+']))
-        .map(|line| line.split_whitespace().collect())
+    let lines = LIST
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with(['#', '+']));
+    lines.map(|line| line.split_whitespace().collect())
+}
+
+/// The other files beside the driver.
+pub fn helpers() -> impl Iterator<Item = &'static str> {
+    let lines = LIST.lines().filter_map(|line| line.strip_prefix('+'));
+    lines.flat_map(str::split_whitespace)
 }
 
 pub fn is_supplied(name: &str) -> bool {

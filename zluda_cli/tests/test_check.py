@@ -23,7 +23,7 @@ class Check(Case):
         return found
 
     def linked(self, source: str, *flags: str | Path) -> Path:
-        command: list[str | Path] = ["cc", "-w", self.write("a.c", source), "-Wl,--no-as-needed", *flags]
+        command: list[str | Path] = ["cc", "-std=c89", "-w", self.write("a.c", source), "-Wl,--no-as-needed", *flags]
         subprocess.run(command, cwd=self.work, check=True)
         return self.work / "a.out"
 
@@ -55,6 +55,14 @@ class Check(Case):
         found = self.check(self.linked(source, "-L.", "-l:libcudnn.so.9", BUILT / "libcuda.so"), "partly")
         self.assertEqual(found["libraries"], {"libcuda.so.1": "supplied", "libcudnn.so.9": "lacking"})
         self.assertEqual((found["unsupported_functions"], found["kernels_with_ptx"]), (["cuGLInit"], 1))
+
+    def test_a_library_that_we_supply_in_part(self) -> None:
+        program = self.linked(
+            "int main() { cublasSgemm_v2(); cublasZhpr2_v2(); }", BUILT / "libcublas.so", f"-Wl,-rpath-link,{BUILT}"
+        )
+        found = self.check(program, "partly")
+        self.assertEqual(found["libraries"], {"libcublas.so.13": "supplied"})
+        self.assertEqual(found["unsupported_functions"], ["cublasZhpr2_v2"])
 
     def test_a_wheel_and_a_folder(self) -> None:
         with zipfile.ZipFile(self.work / "a.whl", "w", zipfile.ZIP_DEFLATED) as wheel:

@@ -1,24 +1,26 @@
 //! `zluda check`: reads files as the driver would, and compiles their kernels as far as all
 //! backends share the work.
 
+mod functions;
 pub mod libraries;
 mod report;
 
 use crate::{
     code::{Ptx, STACK_SIZE, for_each_kernel},
-    driver,
     imports::Imports,
     inputs::{self, Input},
     output::Format,
     trace::Contents,
 };
 use anyhow::Result;
-use cuda_types::tools::Tools;
 use parking_lot::Mutex;
 use report::{Findings, Subject, Subjects};
-use std::{collections::BTreeSet, ffi::CString, path::PathBuf, process::ExitCode};
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::PathBuf,
+    process::ExitCode,
+};
 use zluda_image::Found;
-use zluda_loader::Symbol;
 use zluda_ptx::{ErrorKind, Module};
 
 #[derive(clap::Args)]
@@ -31,19 +33,19 @@ pub struct Options {
     format: Format,
 }
 
-struct Checker {
-    tools: &'static Tools,
+struct Checker<'a> {
+    unsupported: &'a HashSet<String>,
     findings: Mutex<Findings>,
     /// Kernels whose PTX is somewhere, so that a copy of their machine code alone does no harm.
     covered: Mutex<BTreeSet<String>>,
 }
 
 pub fn main(options: Options) -> Result<ExitCode> {
-    let (_, tools) = driver::ours()?;
+    let unsupported = &functions::unsupported()?;
     let mut files = Vec::new();
     for path in &options.files {
         let checker = Checker {
-            tools,
+            unsupported,
             findings: Mutex::default(),
             covered: Mutex::default(),
         };
@@ -68,7 +70,7 @@ pub fn main(options: Options) -> Result<ExitCode> {
     options.format.print(&Subjects { files })
 }
 
-impl Checker {
+impl Checker<'_> {
     fn check_file(&self, name: &str, bytes: &[u8], imports: &Imports) {
         self.findings.lock().mentions_driver |=
             memchr::memmem::find(bytes, b"libcuda.so").is_some();
@@ -96,17 +98,11 @@ impl Checker {
     }
 
     fn check_functions<'a>(&self, symbols: impl IntoIterator<Item = &'a String>) {
-        let lacking = symbols.into_iter().filter(|it| self.lacks(it)).cloned();
+        let lacking = symbols
+            .into_iter()
+            .filter(|it| self.unsupported.contains(*it))
+            .cloned();
         self.findings.lock().unsupported_functions.extend(lacking);
-    }
-
-    fn lacks(&self, symbol: &str) -> bool {
-        let is_drivers =
-            symbol.starts_with("cu") && Symbol::ALL.iter().any(|it| it.name() == symbol);
-        // SAFETY: the symbol is a string.
-        is_drivers
-            && CString::new(symbol)
-                .is_ok_and(|it| !unsafe { (self.tools.is_implemented)(it.as_ptr()) })
     }
 
     fn open(&self, found: &Found) -> Result<Option<Module>> {

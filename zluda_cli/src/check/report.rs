@@ -145,7 +145,7 @@ impl fmt::Display for Findings {
         )?;
         list(
             f,
-            "driver functions that we lack",
+            "functions that we lack",
             self.unsupported_functions.iter(),
         )?;
         for (wanted, heading) in [
