@@ -1,115 +1,128 @@
-//! The commands that a queue has accepted and not yet sent.
+//! The commands that a queue has accepted and not yet sent, whatever a backend makes of them.
 
-use super::timeline::Timeline;
-use crate::{Code, Shape, Vendor};
-use std::{collections::VecDeque, sync::Arc};
+use parking_lot::{Condvar, MutexGuard};
+use std::{collections::VecDeque, time::Duration};
 
-pub enum Step<V: Vendor> {
-    Work(Work<V>),
-    /// Empty while the worker is at it.
-    Hold(Option<Hold<V>>),
+/// How far a caller may run ahead before it is slowed down. This much room is made in advance.
+const DEPTH: usize = 1024;
+const PARAM_BYTES: usize = 256 << 10;
+
+/// The most parameter bytes that a launch has, hidden ones included, with room to spare.
+pub const MAX_PARAMS: usize = 64 << 10;
+
+/// A queue that makes no room in this time may be held for good, so the backlog grows instead.
+const STANDSTILL: Duration = Duration::from_millis(20);
+
+/// Whether anyone wants to know that a command has completed, without waiting for later ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Interest {
+    None,
+    Possible,
+    Asked,
 }
 
-/// What a stream can take.
-pub enum Work<V: Vendor> {
-    Launch(Arc<V::Code>, Shape),
-    Copy {
-        to: u64,
-        from: u64,
-        bytes: u64,
-    },
-    Fill {
-        to: u64,
-        pattern: [u8; 4],
-        unit: usize,
-        bytes: u64,
-    },
-    /// Of a marker with a time.
-    Record(Arc<V::Marker>),
-    /// The flag says that the work before the marker may yet fault.
-    Await(Mark<V>, bool),
-    /// A wait that is over, or a host function that has returned.
-    Nothing,
+pub struct Entry<Step> {
+    pub step: Step,
+    pub param_bytes: usize,
+    pub interest: Interest,
 }
 
-/// A marker that has been recorded.
-pub struct Mark<V: Vendor> {
-    pub marker: Arc<V::Marker>,
-    pub is_timed: bool,
-}
-
-/// What the worker does on the host.
-pub enum Hold<V: Vendor> {
-    /// Runs once all earlier commands have finished.
-    Function(Box<dyn FnOnce(zluda_hal::Result<()>) + Send>),
-    /// Waits until a stream can follow that count.
-    Queue(Arc<Timeline<V>>, u64),
-}
-
-impl<V: Vendor> Work<V> {
-    pub fn may_fault(&self) -> bool {
-        match self {
-            Self::Launch(code, _) => code.may_fault(),
-            Self::Await(_, at_risk) => *at_risk,
-            _ => false,
-        }
-    }
-
-    /// Whether it does no harm in a stream whose earlier work faults.
-    pub fn can_follow_a_fault(&self) -> bool {
-        match self {
-            Self::Launch(code, _) => code.is_guarded(),
-            Self::Copy { .. } | Self::Fill { .. } => false,
-            Self::Record(_) | Self::Await(..) | Self::Nothing => true,
-        }
-    }
-}
-
-pub struct Entry<V: Vendor> {
-    pub step: Step<V>,
-    param_bytes: usize,
-    /// Someone may wait for this very command.
-    pub wants_marker: bool,
-}
-
-pub struct Backlog<V: Vendor> {
-    pub entries: VecDeque<Entry<V>>,
+pub struct Backlog<Step> {
+    entries: VecDeque<Entry<Step>>,
     /// The entries' parameters, end to end.
     params: VecDeque<u8>,
-    /// Those of the entry that was taken last.
-    taken: Vec<u8>,
+    taken: u64,
+    /// `taken` when a caller last gave up waiting for room.
+    stood_still_at: Option<u64>,
 }
 
-impl<V: Vendor> Backlog<V> {
-    pub fn new() -> Self {
+impl<Step> Default for Backlog<Step> {
+    fn default() -> Self {
         Self {
             entries: VecDeque::new(),
             params: VecDeque::new(),
-            taken: Vec::new(),
+            taken: 0,
+            stood_still_at: None,
+        }
+    }
+}
+
+impl<Step> Backlog<Step> {
+    /// The count of the last command that has left.
+    pub fn taken(&self) -> u64 {
+        self.taken
+    }
+
+    pub fn submitted(&self) -> u64 {
+        self.taken + self.entries.len() as u64
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn front(&self) -> Option<&Step> {
+        self.entries.front().map(|entry| &entry.step)
+    }
+
+    pub fn front_mut(&mut self) -> Option<&mut Step> {
+        self.entries.front_mut().map(|entry| &mut entry.step)
+    }
+
+    /// Cuts or pads the parameters to `param_bytes`, and gives the command's count.
+    pub fn push(&mut self, step: Step, params: &[u8], param_bytes: usize) -> u64 {
+        if self.entries.capacity() == 0 {
+            self.entries.reserve(DEPTH);
+            self.params.reserve(PARAM_BYTES);
+        }
+        let end = self.params.len() + param_bytes;
+        self.params.extend(&params[..param_bytes.min(params.len())]);
+        self.params.resize(end, 0);
+        self.entries.push_back(Entry {
+            step,
+            param_bytes,
+            interest: Interest::None,
+        });
+        self.submitted()
+    }
+
+    /// Counts a command that found the backlog empty and did not have to enter it.
+    pub fn bypass(&mut self) {
+        self.taken += 1;
+    }
+
+    /// Takes the first command, and appends its parameters to `params`.
+    pub fn pop(&mut self, params: &mut Vec<u8>) -> Option<Entry<Step>> {
+        let entry = self.entries.pop_front()?;
+        params.extend(self.params.drain(..entry.param_bytes));
+        self.taken += 1;
+        Some(entry)
+    }
+
+    /// Notes an interest in that command, if it is still here.
+    pub fn mark(&mut self, count: u64, interest: Interest) {
+        let index = count.checked_sub(self.taken + 1);
+        if let Some(entry) = index.and_then(|index| self.entries.get_mut(index as usize)) {
+            entry.interest = entry.interest.max(interest);
         }
     }
 
-    pub fn push(&mut self, step: Step<V>, params: &[u8]) {
-        // Taking the entry then allocates nothing, whichever thread does it.
-        self.taken.clear();
-        self.taken.reserve(params.len());
-        self.params.extend(params);
-        self.entries.push_back(Entry {
-            step,
-            param_bytes: params.len(),
-            wants_marker: false,
-        });
+    /// Slows a caller to the queue's pace. `advanced` is notified when commands leave.
+    pub fn make_room<State>(
+        state: &mut MutexGuard<State>,
+        backlog: impl Fn(&mut State) -> &mut Self,
+        advanced: &Condvar,
+    ) {
+        while backlog(state).is_worth_waiting_for() {
+            if advanced.wait_for(state, STANDSTILL).timed_out() {
+                let backlog = backlog(state);
+                backlog.stood_still_at = Some(backlog.taken);
+            }
+        }
     }
 
-    /// Takes the first entry if it is work that passes a test. Tells whether it wants a marker.
-    pub fn pop_if(&mut self, test: impl Fn(&Work<V>) -> bool) -> Option<(Work<V>, &[u8], bool)> {
-        let passes = |entry: &mut Entry<V>| matches!(&entry.step, Step::Work(work) if test(work));
-        let entry = self.entries.pop_front_if(passes)?;
-        let Step::Work(work) = entry.step else {
-            return None;
-        };
-        self.taken.clear();
-        self.taken.extend(self.params.drain(..entry.param_bytes));
-        Some((work, &self.taken, entry.wants_marker))
+    fn is_worth_waiting_for(&self) -> bool {
+        let is_full = self.entries.len() >= DEPTH || self.params.len() + MAX_PARAMS > PARAM_BYTES;
+        is_full && self.stood_still_at != Some(self.taken)
     }
 }

@@ -12,21 +12,23 @@ mod backlog;
 mod patience;
 mod sender;
 mod timeline;
+mod work;
 mod worker;
 
-pub use backlog::{Hold, Step, Work};
+pub use backlog::{Backlog, Interest, MAX_PARAMS};
 pub use patience::Patience;
+pub use work::{Hold, Step, Work};
+pub use worker::{Duty, Worker};
 
 use crate::transfer::{Bounce, Transfers};
 use crate::{Shape, Vendor, device::Gpu, program::Program, status::Status, timestamp::Timestamp};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
 use timeline::Timeline;
-use worker::Worker;
 use zluda_hal::{Command, Point, Result, ours};
 
 pub struct Queue<V: Vendor> {
-    worker: OnceCell<Worker<V>>,
+    worker: OnceCell<Worker>,
     timeline: Arc<Timeline<V>>,
     transfers: Arc<Transfers<V>>,
     pub bounce: Bounce,
@@ -53,7 +55,7 @@ impl<V: Vendor> Queue<V> {
     }
 
     pub fn push(&self, step: Step<V>, params: &[u8]) -> Result<u64> {
-        let start_worker = || Worker::start(&self.timeline);
+        let start_worker = || Worker::start(self.timeline.clone());
         let ensure_worker = || self.worker.get_or_try_init(start_worker).map(drop);
         self.timeline.push(step, params, ensure_worker)
     }

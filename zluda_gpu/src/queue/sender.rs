@@ -1,6 +1,6 @@
 //! Gives work to the stream, and keeps what it needs until a marker shows that it has finished.
 
-use super::backlog::{Mark, Work};
+use super::work::{Mark, Work};
 use crate::{Dispatch, Marker, Stream, Vendor, device::Gpu, status::Status};
 use rustc_hash::FxHashMap;
 use std::{collections::VecDeque, sync::Arc};

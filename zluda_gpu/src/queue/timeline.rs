@@ -2,18 +2,14 @@
 //!
 //! No lock of one timeline is taken under another's, and none is held during a wait.
 
-use super::backlog::{Backlog, Hold, Mark, Step, Work};
-use super::{Patience, sender::Sender};
+use super::work::{Hold, Mark, Step, Work};
+use super::{Backlog, Duty, Interest, Patience, sender::Sender};
 use crate::{Health, Vendor, device::Gpu, exit, status::Status};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use zluda_hal::Result;
-
-/// A caller that is this far ahead of the stream is slowed to its pace, unless it stands still.
-const DEPTH: usize = 4096;
-const STANDSTILL: Duration = Duration::from_millis(20);
 
 /// A wait on the host is cut into slices, between which it notices that the process is exiting.
 const WAIT_SLICE: Duration = Duration::from_millis(250);
@@ -33,28 +29,35 @@ pub struct Timeline<V: Vendor> {
 
 struct State<V: Vendor> {
     sender: Sender<V>,
-    backlog: Backlog<V>,
-    /// What had been sent when a caller last gave up waiting for room.
-    stood_still_at: Option<u64>,
+    /// What has left it is what the sender has sent.
+    backlog: Backlog<Step<V>>,
+    /// Those of the command that left last.
+    params: Vec<u8>,
     is_closed: bool,
 }
 
 impl<V: Vendor> State<V> {
-    fn submitted(&self) -> u64 {
-        self.sender.sent + self.backlog.entries.len() as u64
-    }
-
     /// Has a marker follow that command when it is sent, if it is still here.
     fn want_marker(&mut self, count: u64) {
-        let index = count.checked_sub(self.sender.sent + 1);
-        if let Some(entry) = index.and_then(|index| self.backlog.entries.get_mut(index as usize)) {
-            entry.wants_marker = true;
+        self.backlog.mark(count, Interest::Asked);
+    }
+
+    /// Takes the first command if the stream can have it now. Tells whether it wants a marker.
+    fn pop_work(&mut self) -> Option<(Work<V>, bool)> {
+        let is_due =
+            |step: &&Step<V>| matches!(step, Step::Work(work) if self.sender.accepts(work));
+        self.backlog.front().filter(is_due)?;
+        self.params.clear();
+        let entry = self.backlog.pop(&mut self.params)?;
+        match entry.step {
+            Step::Work(work) => Some((work, entry.interest != Interest::None)),
+            Step::Hold(_) => None,
         }
     }
 
     /// The count that has to complete before the first entry can leave the backlog.
     fn obstacle(&self) -> Option<u64> {
-        let count = match &self.backlog.entries.front()?.step {
+        let count = match self.backlog.front()? {
             Step::Work(_) => self.sender.risky,
             Step::Hold(Some(Hold::Function(_))) => self.sender.sent,
             Step::Hold(_) => 0,
@@ -69,8 +72,8 @@ impl<V: Vendor> Timeline<V> {
             gpu: gpu.clone(),
             state: Mutex::new(State {
                 sender: Sender::new(gpu, status, stream),
-                backlog: Backlog::new(),
-                stood_still_at: None,
+                backlog: Backlog::default(),
+                params: Vec::new(),
                 is_closed: false,
             }),
             arrived: Condvar::new(),
@@ -101,38 +104,33 @@ impl<V: Vendor> Timeline<V> {
     ) -> Result<u64> {
         let may_fault = matches!(&step, Step::Work(work) if work.may_fault());
         let mut state = self.state.lock();
-        self.make_room(&mut state);
+        Backlog::make_room(&mut state, |state| &mut state.backlog, &self.advanced);
         match step {
-            Step::Work(work) if state.backlog.entries.is_empty() && state.sender.accepts(&work) => {
+            Step::Work(work) if state.backlog.is_empty() && state.sender.accepts(&work) => {
                 state.sender.send(work, params)?;
+                state.backlog.bypass();
             }
             step => {
                 ensure_worker()?;
-                state.backlog.push(step, params);
+                // Taking the entry then allocates nothing, whichever thread does it.
+                state.params.clear();
+                state.params.reserve(params.len());
+                state.backlog.push(step, params, params.len());
                 self.arrived.notify_one();
             }
         }
         if may_fault {
-            self.risky.store(state.submitted(), Ordering::Relaxed);
+            self.risky
+                .store(state.backlog.submitted(), Ordering::Relaxed);
         }
-        Ok(state.submitted())
-    }
-
-    fn make_room(&self, state: &mut MutexGuard<State<V>>) {
-        while state.backlog.entries.len() >= DEPTH
-            && state.stood_still_at != Some(state.sender.sent)
-        {
-            if self.advanced.wait_for(state, STANDSTILL).timed_out() {
-                state.stood_still_at = Some(state.sender.sent);
-            }
-        }
+        Ok(state.backlog.submitted())
     }
 
     /// Gives the last count, which someone means to wait for.
     pub fn mark_last(&self) -> u64 {
         let mut state = self.state.lock();
-        let count = state.submitted();
-        if !state.backlog.entries.is_empty() {
+        let count = state.backlog.submitted();
+        if !state.backlog.is_empty() {
             state.want_marker(count);
         } else if !exit::has_begun() {
             state.sender.mark();
@@ -156,12 +154,10 @@ impl<V: Vendor> Timeline<V> {
         state.want_marker(count);
         let before = state.sender.sent;
         loop {
-            let sender = &mut state.sender;
-            while let Some((work, params, wants_marker)) =
-                state.backlog.pop_if(|work| sender.accepts(work))
-            {
+            while let Some((work, wants_marker)) = state.pop_work() {
+                let sender = &mut state.sender;
                 // The caller has been told that the command will run, so its refusal has to stick.
-                if let Err(error) = sender.send(work, params) {
+                if let Err(error) = sender.send(work, &state.params) {
                     self.health().fail(error);
                     sender.skip();
                 }
@@ -224,7 +220,7 @@ impl<V: Vendor> Timeline<V> {
     }
 
     /// Blocks until [`Self::work_to_follow`] has an answer.
-    pub fn await_work_to_follow(&self, count: u64, follower: &Arc<Gpu<V>>) -> Work<V> {
+    fn await_work_to_follow(&self, count: u64, follower: &Arc<Gpu<V>>) -> Work<V> {
         let mut state = self.state.lock();
         self.advanced
             .wait_while(&mut state, |state| state.sender.sent < count);
@@ -237,7 +233,7 @@ impl<V: Vendor> Timeline<V> {
 
     /// Works off the backlog up to a hold that is due, and takes that. Gives `None` once the queue is
     /// gone or the process is exiting. Only the worker calls this.
-    pub fn next_hold(&self) -> Option<Hold<V>> {
+    fn next_hold(&self) -> Option<Hold<V>> {
         let mut state = self.state.lock();
         loop {
             self.advance(&mut state, 0);
@@ -246,8 +242,8 @@ impl<V: Vendor> Timeline<V> {
             }
             if let Some(count) = state.obstacle() {
                 MutexGuard::unlocked(&mut state, || self.wait(count, Patience::of_a_worker));
-            } else if let Some(entry) = state.backlog.entries.front_mut() {
-                if let Step::Hold(hold) = &mut entry.step {
+            } else if let Some(step) = state.backlog.front_mut() {
+                if let Step::Hold(hold) = step {
                     return hold.take();
                 }
             } else {
@@ -255,15 +251,25 @@ impl<V: Vendor> Timeline<V> {
             }
         }
     }
+}
 
-    /// Puts work in the place of the hold that [`Self::next_hold`] gave.
-    pub fn end_hold(&self, work: Work<V>) {
-        if let Some(entry) = self.state.lock().backlog.entries.front_mut() {
-            entry.step = Step::Work(work);
+impl<V: Vendor> Duty for Timeline<V> {
+    fn serve(&self) {
+        while let Some(hold) = self.next_hold() {
+            let work = match hold {
+                Hold::Function(function) => {
+                    function(self.health().check());
+                    Work::Nothing
+                }
+                Hold::Queue(other, count) => other.await_work_to_follow(count, &self.gpu),
+            };
+            if let Some(held) = self.state.lock().backlog.front_mut() {
+                *held = Step::Work(work);
+            }
         }
     }
 
-    pub fn close(&self) {
+    fn close(&self) {
         self.state.lock().is_closed = true;
         self.arrived.notify_one();
     }

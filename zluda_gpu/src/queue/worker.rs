@@ -1,8 +1,6 @@
-//! The thread that works off a queue's backlog. A queue that never has one needs none.
+//! The thread that keeps a queue moving when no caller does.
 
-use super::backlog::{Hold, Work};
-use super::timeline::Timeline;
-use crate::{Vendor, exit};
+use crate::exit;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use zluda_hal::{Error, Result};
@@ -10,40 +8,35 @@ use zluda_hal::{Error, Result};
 /// Host functions are the program's code, and may expect a thread's usual stack.
 const STACK_SIZE: usize = 8 << 20;
 
-pub struct Worker<V: Vendor> {
-    timeline: Arc<Timeline<V>>,
+/// What a worker does for one kind of queue.
+pub trait Duty: Send + Sync + 'static {
+    /// Returns once the queue is closed or the process is exiting.
+    fn serve(&self);
+
+    fn close(&self);
+}
+
+/// Ends its thread when it is dropped.
+pub struct Worker {
+    duty: Arc<dyn Duty>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl<V: Vendor> Worker<V> {
-    pub fn start(timeline: &Arc<Timeline<V>>) -> Result<Self> {
-        let shared = timeline.clone();
+impl Worker {
+    pub fn start(duty: Arc<dyn Duty>) -> Result<Self> {
+        let shared = duty.clone();
         let thread = thread::Builder::new()
             .name("zluda-queue".into())
             .stack_size(STACK_SIZE)
-            .spawn(move || serve(&shared));
-        Ok(Self {
-            timeline: timeline.clone(),
-            thread: Some(thread.map_err(|_| Error::OutOfMemory)?),
-        })
+            .spawn(move || shared.serve());
+        let thread = Some(thread.map_err(|_| Error::OutOfMemory)?);
+        Ok(Self { duty, thread })
     }
 }
 
-fn serve<V: Vendor>(timeline: &Timeline<V>) {
-    while let Some(hold) = timeline.next_hold() {
-        timeline.end_hold(match hold {
-            Hold::Function(function) => {
-                function(timeline.health().check());
-                Work::Nothing
-            }
-            Hold::Queue(other, count) => other.await_work_to_follow(count, &timeline.gpu),
-        });
-    }
-}
-
-impl<V: Vendor> Drop for Worker<V> {
+impl Drop for Worker {
     fn drop(&mut self) {
-        self.timeline.close();
+        self.duty.close();
         if let Some(thread) = self.thread.take().filter(|_| !exit::has_begun()) {
             _ = thread.join();
         }
