@@ -145,9 +145,7 @@ pub trait Program: Any + Send + Sync {
 
     /// Compiles what a launch with this block would, which fills the disk cache. Unless the block
     /// `is_certain`, a backend that has code for any size compiles that instead.
-    fn prepare(&self, _block: [u32; 3], _is_certain: bool) -> Result<()> {
-        Err(Error::Unsupported("compiling before a launch".into()))
-    }
+    fn prepare(&self, block: [u32; 3], is_certain: bool) -> Result<()>;
 }
 
 /// Holds the time at which a queue last passed a [`Command::Timestamp`].
@@ -170,8 +168,14 @@ pub trait Queue: Any + Send + Sync {
     /// once the queue has been as deep before.
     fn submit(&self, command: Command<'_>) -> Result<u64>;
 
-    /// The count of the last command submitted. A queue that batches commands ends a batch here,
-    /// so that the count is reached without waiting for later work.
+    /// Enqueues a launch that is independent of the launch just before it, and of those which that
+    /// one is beside, so the queue may run them together. None of them is cooperative.
+    fn submit_beside(&self, launch: Launch<'_>) -> Result<u64> {
+        self.submit(Command::Launch(launch))
+    }
+
+    /// The count of the last command submitted. It is reached without waiting for later work,
+    /// except for what a queue that batches commands knows to be brief.
     fn submitted(&self) -> u64;
 
     /// Whether the commands up to `count` have finished, or the fault that stopped the queue.

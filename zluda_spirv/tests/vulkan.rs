@@ -42,6 +42,11 @@ const PLAIN: Layout = Layout {
         shared: false,
         local: false,
     },
+    takes_turns: false,
+};
+const IN_TURN: Layout = Layout {
+    takes_turns: true,
+    ..PLAIN
 };
 const SPILLED: Layout = Layout {
     sliced: true,
@@ -56,7 +61,7 @@ const SPILLED: Layout = Layout {
 fn modules_are_valid() {
     for (name, body) in validator::bodies() {
         for features in [least(), most()] {
-            for layout in [PLAIN, SPILLED] {
+            for layout in [PLAIN, IN_TURN, SPILLED] {
                 let shader = generate(&kernels::parse(body), &features, layout).unwrap();
                 assert!(
                     validator::accepts(&shader.words, "vulkan1.3"),

@@ -3,7 +3,7 @@
 use crate::adapter::{Adapter, Warps};
 use crate::{exit, instance::Instance, lanes::Lanes, matrices, nudge::Nudger};
 use ash::{ext, prelude::VkResult, vk};
-use parking_lot::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use zluda_hal::{DeviceInfo, Error, Fault, Result};
@@ -18,7 +18,8 @@ pub struct Gpu {
     pub host_import: ext::external_memory_host::DeviceFn,
     pub conditional: Option<ext::conditional_rendering::DeviceFn>,
     pub lanes: Lanes,
-    nudger: Option<Nudger>,
+    /// Locked before `submissions`.
+    nudger: Option<Mutex<Nudger>>,
     /// Push constants alone; shared by all pipelines.
     pub layout: vk::PipelineLayout,
     pub info: DeviceInfo,
@@ -31,11 +32,14 @@ pub struct Gpu {
     pub warps: Warps,
     /// Whether the atomic `FAdd` exists, by space (global, shared) and type (`F32`, `F64`).
     pub float_atomics: [[bool; 2]; 2],
-    /// If work is submitted while a pipeline is being created, NVIDIA's driver may leave the GPU's
-    /// caches holding the code that had the pipeline's address before, and that is what runs.
-    pub loads_code_alone: bool,
     submissions: RwLock<()>,
     pub matrices: MatrixSupport,
+    /// A batch's semaphore shows its writes to the host, with no barrier.
+    pub signals_flush: bool,
+    /// No block starts before all those of the queue's earlier dispatches have.
+    pub starts_blocks_in_order: bool,
+    /// Stands for the device and its driver in keys of the disk cache.
+    pub identity: String,
     lost: AtomicBool,
     _instance: Arc<Instance>,
 }
@@ -111,9 +115,11 @@ impl Gpu {
                 ],
             ]
             .map(|space| space.map(|supported| supported != 0)),
-            loads_code_alone: details.is_nvidia(),
             submissions: RwLock::default(),
             matrices: matrices::offered(&adapter, &enabled, details.is_nvidia()),
+            signals_flush: details.is_nvidia(),
+            starts_blocks_in_order: details.is_nvidia(),
+            identity: identity(&adapter.properties),
             lost: AtomicBool::new(false),
             _instance: adapter.instance,
             raw,
@@ -121,7 +127,10 @@ impl Gpu {
         gpu.layout = gpu.create_layout()?;
         if nudged {
             // SAFETY: the queue after the lanes was made for this.
-            gpu.nudger = Some(gpu.call(|raw| unsafe { Nudger::new(raw, family, lanes) })?);
+            gpu.nudger = Some(
+                gpu.call(|raw| unsafe { Nudger::new(raw, family, lanes) })?
+                    .into(),
+            );
         }
         Ok(Arc::new(gpu))
     }
@@ -155,14 +164,23 @@ impl Gpu {
         }
     }
 
-    /// Whoever gives work to a Vulkan queue holds this meanwhile.
+    /// Whoever gives work to a Vulkan queue takes this before the queue.
     pub fn submitting(&self) -> RwLockReadGuard<'_, ()> {
         self.submissions.read()
     }
 
-    /// Whoever creates a pipeline that will run holds this meanwhile.
-    pub fn stop_submissions(&self) -> Option<RwLockWriteGuard<'_, ()>> {
-        self.loads_code_alone.then(|| self.submissions.write())
+    /// Surrounds the creation of a pipeline that will run.
+    ///
+    /// NVIDIA's driver leaves it to the next batch, of any queue, to put new code in effect. Until
+    /// then the GPU runs the code that had its address before. Another queue's launch can overtake
+    /// that batch, and one that is submitted during the creation can leave the job undone.
+    pub fn load_code<T>(&self, create: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(mut nudger) = self.nudger.as_ref().map(Mutex::lock) else {
+            return create();
+        };
+        let alone = self.submissions.write();
+        let created = create()?;
+        self.call(|raw| nudger.nudge(raw, alone)).map(|()| created)
     }
 
     pub fn needs_nudges(&self) -> bool {
@@ -171,7 +189,7 @@ impl Gpu {
 
     /// A lost device shows in the next call.
     pub fn nudge(&self) {
-        if let Some(nudger) = &self.nudger {
+        if let Some(mut nudger) = self.nudger.as_ref().and_then(Mutex::try_lock) {
             _ = self.call(|raw| nudger.nudge(raw, self.submitting()));
         }
     }
@@ -188,11 +206,18 @@ impl Drop for Gpu {
     fn drop(&mut self) {
         // SAFETY: every child holds a reference, so none is left and no work is pending.
         self.destroy(|raw| unsafe {
-            self.nudger.iter().for_each(|nudger| nudger.destroy(raw));
+            self.nudger
+                .iter()
+                .for_each(|nudger| nudger.lock().destroy(raw));
             raw.destroy_pipeline_layout(self.layout, None);
             raw.destroy_device(None);
         });
     }
+}
+
+fn identity(device: &vk::PhysicalDeviceProperties) -> String {
+    let numbers = [device.vendor_id, device.device_id, device.driver_version];
+    format!("{numbers:x?} {:x?}", device.pipeline_cache_uuid)
 }
 
 fn translate(error: vk::Result) -> Error {

@@ -3,13 +3,12 @@
 //! The GPU caches host memory and drops that cache only when work is submitted, so a kernel that
 //! spins on a flag never sees the host set it. And a wait on a semaphore never learns that a page
 //! fault has ended the work; only a wait for a whole queue does. An empty batch on a queue of its
-//! own deals with both.
+//! own deals with both, and makes new code take effect: see [`crate::gpu::Gpu::load_code`].
 
 use ash::{prelude::VkResult, vk};
-use parking_lot::{Mutex, RwLockReadGuard};
 
 pub struct Nudger {
-    queue: Mutex<vk::Queue>,
+    queue: vk::Queue,
     pool: vk::CommandPool,
     commands: vk::CommandBuffer,
 }
@@ -44,7 +43,7 @@ impl Nudger {
                 &[],
             );
             device.end_command_buffer(commands)?;
-            let queue = Mutex::new(device.get_device_queue(family, index));
+            let queue = device.get_device_queue(family, index);
             Ok(Nudger {
                 queue,
                 pool,
@@ -53,17 +52,15 @@ impl Nudger {
         }
     }
 
-    pub fn nudge(&self, device: &ash::Device, submitting: RwLockReadGuard<()>) -> VkResult<()> {
-        let Some(queue) = self.queue.try_lock() else {
-            return Ok(());
-        };
+    /// Keeps the guard only until the batch has been submitted.
+    pub fn nudge<Guard>(&mut self, device: &ash::Device, submitting: Guard) -> VkResult<()> {
         let commands = [self.commands];
         let info = [vk::SubmitInfo::default().command_buffers(&commands)];
-        // SAFETY: the queue is locked, and idle again before it is unlocked.
+        // SAFETY: `&mut self` guards the queue, which is idle again afterwards.
         unsafe {
-            device.queue_submit(*queue, &info, vk::Fence::null())?;
+            device.queue_submit(self.queue, &info, vk::Fence::null())?;
             drop(submitting);
-            device.queue_wait_idle(*queue)
+            device.queue_wait_idle(self.queue)
         }
     }
 

@@ -1,18 +1,76 @@
 //! A compiled shader.
 
 use crate::adapter::{WARP_SIZE, Warps};
-use crate::gpu::Gpu;
+use crate::{gpu::Gpu, queue::Twin};
 use ash::vk;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use zluda_hal::{Error, Result};
-use zluda_ptx::ir::Function;
+use zluda_ptx::ir::{Function, Statement, walk};
 use zluda_spirv::shader::{self, Features, Interface, Layout, Shader};
+
+/// A thread gets through so many statements in microseconds.
+const BRIEF_LENGTH: usize = 1000;
+
+/// What a pipeline is made from, as the disk cache keeps it.
+#[derive(Serialize, Deserialize)]
+pub struct Compiled {
+    shader: Shader,
+    layout: Layout,
+    is_brief: bool,
+    /// The contents of a pipeline cache, or nothing.
+    binary: Vec<u8>,
+}
+
+impl Compiled {
+    /// Needs the compiler's stack.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        function: &Function,
+        features: &Features,
+        layout: Layout,
+    ) -> Result<Self> {
+        let shader = shader::generate(function, features, layout)
+            .map_err(|error| Error::Unsupported(error.to_string()))?;
+        let mut compiled = Compiled {
+            shader,
+            layout,
+            is_brief: is_brief(function),
+            binary: Vec::new(),
+        };
+        // Compiling may take seconds, which is too long for `Gpu::load_code` to hold all queues back.
+        if gpu.needs_nudges() {
+            let cache = Cache::new(gpu, &[])?;
+            Pipeline::create(&cache, &compiled)?;
+            compiled.binary = cache.contents()?;
+        }
+        Ok(compiled)
+    }
+
+    /// Needs the compiler's stack.
+    pub fn load(&self, gpu: &Arc<Gpu>) -> Result<Pipeline> {
+        let cache = Cache::new(gpu, &self.binary)?;
+        gpu.load_code(|| Pipeline::create(&cache, self))
+    }
+}
+
+fn is_brief(function: &Function) -> bool {
+    let (mut length, mut repeats) = (0, false);
+    walk(&function.body, &mut |statement| {
+        length += 1;
+        repeats |= matches!(statement, Statement::Loop(_));
+    });
+    length <= BRIEF_LENGTH && !repeats && function.callees.is_empty()
+}
 
 pub struct Pipeline {
     gpu: Arc<Gpu>,
     pub raw: vk::Pipeline,
     pub layout: Layout,
     pub interface: Interface,
+    /// A thread is sure to finish within microseconds.
+    pub is_brief: bool,
+    pub twin: Option<Arc<Twin>>,
 }
 
 impl Pipeline {
@@ -23,23 +81,12 @@ impl Pipeline {
         features: &Features,
         layout: Layout,
     ) -> Result<Arc<Self>> {
-        let shader = shader::generate(function, features, layout)
-            .map_err(|error| Error::Unsupported(error.to_string()))?;
-        // Compiling may take seconds, which is too long to hold submissions back. So it fills a
-        // cache, and the pipeline that runs is loaded from that.
-        let mut binary = Vec::new();
-        if gpu.loads_code_alone {
-            let cache = Cache::new(gpu, &[])?;
-            Self::create(&cache, &shader, layout)?;
-            binary = cache.contents()?;
-        }
-        let cache = Cache::new(gpu, &binary)?;
-        let _alone = gpu.stop_submissions();
-        Self::create(&cache, &shader, layout).map(Arc::new)
+        let compiled = Compiled::new(gpu, function, features, layout)?;
+        compiled.load(gpu).map(Arc::new)
     }
 
-    fn create(cache: &Cache, shader: &Shader, layout: Layout) -> Result<Self> {
-        let gpu = cache.gpu;
+    fn create(cache: &Cache, compiled: &Compiled) -> Result<Self> {
+        let (gpu, shader) = (cache.gpu, &compiled.shader);
         let info = vk::ShaderModuleCreateInfo::default().code(&shader.words);
         // SAFETY: the generator makes valid SPIR-V that needs only enabled features.
         let module = gpu.call(|device| unsafe { device.create_shader_module(&info, None) })?;
@@ -70,8 +117,10 @@ impl Pipeline {
         Ok(Pipeline {
             gpu: gpu.clone(),
             raw: created[0],
-            layout,
+            layout: compiled.layout,
             interface: shader.interface,
+            is_brief: compiled.is_brief,
+            twin: None,
         })
     }
 }

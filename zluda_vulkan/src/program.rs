@@ -1,6 +1,7 @@
 //! A kernel, and a pipeline for each kind of launch that it has had.
 
-use crate::{adapter::WARP_SIZE, gpu::Gpu, pipeline::Pipeline, probe::Findings};
+use crate::pipeline::{Compiled, Pipeline};
+use crate::{adapter::WARP_SIZE, gpu::Gpu, probe::Findings, queue::Twin};
 use parking_lot::{Mutex, RwLock};
 use std::sync::Arc;
 use zluda_hal::{Error, Launch, Result};
@@ -16,11 +17,25 @@ const WARPS_WITH_MOST_REGISTERS: u32 = 8;
 const SHARED_OVERHEAD: u32 = 2 << 10;
 
 pub struct Program {
+    source: Source,
+    variants: RwLock<Vec<Variant>>,
+    compiling: Mutex<()>,
+}
+
+#[derive(Clone)]
+struct Source {
     gpu: Arc<Gpu>,
     kernel: Arc<Kernel>,
     findings: Arc<Findings>,
-    variants: RwLock<Vec<Variant>>,
-    compiling: Mutex<()>,
+}
+
+/// The kind of launch that a pipeline has to serve.
+#[derive(Clone, Copy, Hash)]
+struct Request {
+    block: [u32; 3],
+    dynamic: u32,
+    sliced: bool,
+    takes_turns: bool,
 }
 
 struct Variant {
@@ -30,14 +45,19 @@ struct Variant {
 }
 
 impl zluda_hal::Program for Program {
+    fn prepare(&self, block: [u32; 3], _is_certain: bool) -> Result<()> {
+        self.pipeline_for(block, 0, false).map(drop)
+    }
+
     fn resident_blocks(&self, threads: u32, dynamic_shared_size: u32) -> Result<u32> {
-        let memory = self.kernel.function.memory;
+        let Source { gpu, kernel, .. } = &self.source;
+        let memory = kernel.function.memory;
         // A thread of lavapipe runs one block, and a block with spills needs a slot of scratch.
-        if self.gpu.info.emulated || memory.local > MAX_LOCAL_SIZE {
+        if gpu.info.emulated || memory.local > MAX_LOCAL_SIZE {
             return Ok(1);
         }
-        let shared = self.shared_size(memory.shared + dynamic_shared_size + SHARED_OVERHEAD);
-        let by_memory = self.gpu.limits.max_compute_shared_memory_size / shared;
+        let shared = shared_size(gpu, memory.shared + dynamic_shared_size + SHARED_OVERHEAD);
+        let by_memory = gpu.limits.max_compute_shared_memory_size / shared;
         let by_registers = WARPS_WITH_MOST_REGISTERS / threads.div_ceil(WARP_SIZE);
         Ok(by_memory.min(by_registers).max(1))
     }
@@ -46,23 +66,27 @@ impl zluda_hal::Program for Program {
 impl Program {
     pub fn new(gpu: &Arc<Gpu>, kernel: Arc<Kernel>, findings: Arc<Findings>) -> Self {
         Program {
-            gpu: gpu.clone(),
-            kernel,
-            findings,
+            source: Source {
+                gpu: gpu.clone(),
+                kernel,
+                findings,
+            },
             variants: RwLock::default(),
             compiling: Mutex::default(),
         }
     }
 
     pub fn pipeline(&self, launch: &Launch) -> Result<Arc<Pipeline>> {
-        let limits = self.gpu.limits.max_compute_work_group_count;
+        let limits = self.source.gpu.limits.max_compute_work_group_count;
         let fits = launch
             .grid
             .iter()
             .zip(limits)
             .all(|(&size, limit)| size <= limit);
-        let sliced = !fits;
-        let (block, dynamic) = (launch.block, launch.dynamic_shared_size);
+        self.pipeline_for(launch.block, launch.dynamic_shared_size, !fits)
+    }
+
+    fn pipeline_for(&self, block: [u32; 3], dynamic: u32, sliced: bool) -> Result<Arc<Pipeline>> {
         if let Some(pipeline) = self.find(block, dynamic, sliced) {
             return Ok(pipeline);
         }
@@ -70,7 +94,13 @@ impl Program {
         if let Some(pipeline) = self.find(block, dynamic, sliced) {
             return Ok(pipeline);
         }
-        let variant = with_compiler_stack(|| self.compile(block, dynamic, sliced))?;
+        let request = Request {
+            block,
+            dynamic,
+            sliced,
+            takes_turns: false,
+        };
+        let variant = self.source.variant(request)?;
         let pipeline = variant.pipeline.clone();
         self.variants.write().push(variant);
         Ok(pipeline)
@@ -86,7 +116,7 @@ impl Program {
             };
             let needed = layout.shared_size - spare;
             layout.block == block
-                && layout.shared_size <= self.shared_size(needed)
+                && layout.shared_size <= shared_size(&self.source.gpu, needed)
                 && (layout.sliced || !sliced)
         };
         let variants = self.variants.read();
@@ -96,20 +126,49 @@ impl Program {
             .min_by_key(|variant| variant.dynamic_room);
         best.map(|variant| variant.pipeline.clone())
     }
+}
 
-    /// Rounds up by at most an eighth, so that varying dynamic sizes need few pipelines.
-    fn shared_size(&self, needed: u32) -> u32 {
-        let limit =
-            self.gpu.limits.max_compute_shared_memory_size / SHARED_GRANULE * SHARED_GRANULE;
-        let rounded = needed.next_multiple_of((needed.next_power_of_two() / 16).max(512));
-        if needed <= limit {
-            rounded.min(limit)
-        } else {
-            rounded
-        }
+impl Source {
+    fn variant(&self, request: Request) -> Result<Variant> {
+        let (mut pipeline, dynamic_room) = self.load(request)?;
+        let (source, takes_turns) = (self.clone(), true);
+        let recipe = move || {
+            Ok(source
+                .load(Request {
+                    takes_turns,
+                    ..request
+                })?
+                .0)
+        };
+        pipeline.twin = Twin::of(&self.gpu, &pipeline, recipe);
+        Ok(Variant {
+            dynamic_room,
+            pipeline: Arc::new(pipeline),
+        })
     }
 
-    fn compile(&self, block: [u32; 3], dynamic: u32, sliced: bool) -> Result<Variant> {
+    /// Also gives the room for dynamic shared memory.
+    fn load(&self, request: Request) -> Result<(Pipeline, u32)> {
+        let Source {
+            gpu,
+            kernel,
+            findings,
+        } = self;
+        let device = (
+            &gpu.identity,
+            findings.target,
+            format!("{:?}", findings.features),
+        );
+        with_compiler_stack(|| {
+            let key = ("vulkan", device, kernel, request);
+            let (compiled, room) =
+                zluda_cache::compiled(&kernel.name, key, || self.compile(request))?;
+            Ok((compiled.load(gpu)?, room))
+        })
+    }
+
+    fn compile(&self, request: Request) -> Result<(Compiled, u32)> {
+        let Request { block, dynamic, .. } = request;
         let (name, limits) = (&self.kernel.name, &self.gpu.limits);
         let _span = tracing::debug_span!("compile", name, ?block).entered();
         let most = limits
@@ -126,7 +185,7 @@ impl Program {
         };
         let mut function = self.kernel.specialize(&target);
         let spills = Spills {
-            shared: self.shared_size(function.memory.shared + dynamic)
+            shared: shared_size(&self.gpu, function.memory.shared + dynamic)
                 > limits.max_compute_shared_memory_size,
             local: function.memory.local > MAX_LOCAL_SIZE,
         };
@@ -145,18 +204,28 @@ impl Program {
         }
         let shared_size = match function.memory.shared + dynamic {
             needed if dynamic == 0 => needed.next_multiple_of(SHARED_GRANULE),
-            needed => self.shared_size(needed),
+            needed => shared_size(&self.gpu, needed),
         };
         tracing::trace!("{function}");
         let layout = Layout {
             block,
             shared_size,
-            sliced: sliced || spilled,
+            sliced: request.sliced || spilled,
             spills,
+            takes_turns: request.takes_turns,
         };
-        Ok(Variant {
-            dynamic_room: shared_size - function.memory.shared,
-            pipeline: Pipeline::new(&self.gpu, &function, &self.findings.features, layout)?,
-        })
+        let compiled = Compiled::new(&self.gpu, &function, &self.findings.features, layout)?;
+        Ok((compiled, shared_size - function.memory.shared))
+    }
+}
+
+/// Rounds up by at most an eighth, so that varying dynamic sizes need few pipelines.
+fn shared_size(gpu: &Gpu, needed: u32) -> u32 {
+    let limit = gpu.limits.max_compute_shared_memory_size / SHARED_GRANULE * SHARED_GRANULE;
+    let rounded = needed.next_multiple_of((needed.next_power_of_two() / 16).max(512));
+    if needed <= limit {
+        rounded.min(limit)
+    } else {
+        rounded
     }
 }

@@ -1,8 +1,9 @@
 //! Copies and fills: by Vulkan's commands where those apply, and otherwise by a kernel.
 
 use crate::memory::{Block, View};
-use crate::queue::Work;
-use crate::{gpu::Gpu, ours, pipeline::Pipeline};
+use crate::pipeline::{Compiled, Pipeline};
+use crate::queue::{Dispatch, Work};
+use crate::{gpu::Gpu, ours};
 use ash::vk;
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
@@ -90,18 +91,22 @@ impl Transfers {
         };
         let compile = || {
             let function = text.parse().map_err(Error::Compile)?;
-            Pipeline::new(&self.gpu, &function, &self.gpu.features, layout)
+            Compiled::new(&self.gpu, &function, &self.gpu.features, layout)
         };
-        cell.get_or_try_init(|| with_compiler_stack(compile))
-            .cloned()
+        let load = || {
+            let key = ("vulkan transfer", &self.gpu.identity, text);
+            let mut pipeline = zluda_cache::cached(key, compile)?.load(&self.gpu)?;
+            // Its loops cover 16 bytes at most.
+            pipeline.is_brief = true;
+            Ok(Arc::new(pipeline))
+        };
+        cell.get_or_try_init(|| with_compiler_stack(load)).cloned()
     }
 }
 
 fn dispatch(pipeline: Arc<Pipeline>, params: Params) -> (Work, Params) {
-    let work = Work::Dispatch {
-        pipeline,
-        grid: params.grid(),
-        scratch: None,
-    };
-    (work, params)
+    (
+        Work::Dispatch(Dispatch::new(pipeline, params.grid())),
+        params,
+    )
 }

@@ -20,6 +20,11 @@ impl Generator<'_> {
             16 => out.require(Capability::StorageBuffer16BitAccess),
             _ => {}
         }
+        let sharing = match sharing {
+            // An earlier launch may write it while this one waits.
+            Sharing::ReadOnly if self.layout.takes_turns => Sharing::Plain,
+            other => other,
+        };
         let ty = out.ty(shape);
         let read_only = sharing == Sharing::ReadOnly;
         // Only a member of a block can be marked read-only.

@@ -1,6 +1,7 @@
 //! What a shader and the runtime that launches it agree on.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// What the device offers to every shader.
@@ -40,7 +41,7 @@ pub struct Features {
 }
 
 /// The kind of launch that one shader is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layout {
     /// Must equal the block size that the function was specialised for.
     pub block: [u32; 3],
@@ -50,6 +51,8 @@ pub struct Layout {
     pub sliced: bool,
     /// Any of these needs `sliced`.
     pub spills: Spills,
+    /// Each block waits for its [`Turn`], so the dispatch needs no barrier. Not with `sliced`.
+    pub takes_turns: bool,
 }
 
 impl Layout {
@@ -60,6 +63,7 @@ impl Layout {
             shared_size,
             sliced: false,
             spills: Spills::default(),
+            takes_turns: false,
         }
     }
 
@@ -69,7 +73,7 @@ impl Layout {
 }
 
 /// The spaces that live in [`Slice::scratch`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spills {
     pub shared: bool,
     pub local: bool,
@@ -106,11 +110,21 @@ pub struct Slice {
     pub grid: [u32; 3],
 }
 
+/// Takes the place of the [`Slice`], where [`Layout::takes_turns`].
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C, packed)]
+pub struct Turn {
+    /// The address of a `u32` to which each block adds 1 when it has finished.
+    pub counter: u64,
+    /// What that has to reach before any block starts.
+    pub blocks_before: u32,
+}
+
 /// The second half takes the accesses that [`Features::valid_addresses`] turns away.
 pub const STATUS_SIZE: u64 = 128;
 
 /// What a generated shader needs from each launch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interface {
     /// How many bytes of parameters must follow the [`Header`]; a multiple of 4.
     pub pushed_params: u32,

@@ -15,10 +15,12 @@ mod rounding;
 mod scratch;
 mod shared;
 mod synchronization;
+mod turns;
 
 pub use crate::fault_of;
 pub use interface::{
     Addresses, Features, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice, Spills,
+    Turn,
 };
 
 use crate::Unsupported;
@@ -38,6 +40,7 @@ use zluda_ptx::ir::{Function, Instruction, Op, Unary};
 
 pub const ENTRY_POINT: &CStr = c"main";
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Shader {
     pub words: Vec<u32>,
     pub interface: Interface,
@@ -62,7 +65,13 @@ pub fn generate(
     let mut code = Emitter::new(Writer::new(), function, style);
     let mut generator = Generator::new(&mut code.out, function, features, layout);
     generator.begin_checks(&mut code.out);
+    if layout.takes_turns {
+        generator.await_turn(&mut code.out);
+    }
     code.statements(&mut generator, &function.body)?;
+    if layout.takes_turns {
+        generator.end_turn(&mut code.out);
+    }
     generator.end_checks(&mut code.out);
     generator.alias_shared_views(&mut code.out);
     let entry = generator.declare_entry_point(&mut code.out);

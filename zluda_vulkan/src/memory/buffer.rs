@@ -114,8 +114,8 @@ impl Buffer {
         if size > gpu.max_buffer {
             return Err(Error::OutOfMemory);
         }
-        // SAFETY: the size is within the device's limits.
         let raw = describe(gpu, size, flags, &source, |info| {
+            // SAFETY: the size is within the device's limits.
             gpu.call(|device| unsafe { device.create_buffer(info, None) })
         })?;
         let pages = match &source {

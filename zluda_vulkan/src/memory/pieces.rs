@@ -170,7 +170,7 @@ impl Pieces {
         self.gpu.call(|device| unsafe {
             let fence = device.create_fence(&Default::default(), None)?;
             let queued = {
-                let (queue, _submitting) = (lane.lock(), self.gpu.submitting());
+                let (_submitting, queue) = (self.gpu.submitting(), lane.lock());
                 device.queue_bind_sparse(*queue, &info, fence)
             };
             let bound = queued.and_then(|()| device.wait_for_fences(&[fence], true, u64::MAX));

@@ -55,6 +55,14 @@ pub fn examine(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Findings> {
         };
         let mut checks = checks::ALL.to_vec();
         checks.retain(|check| *(check.flag)(&mut found));
+        let key = ("vulkan probe", &gpu.identity);
+        // An emulated device needs more of the probe than its verdicts.
+        if let Some(verdicts) = zluda_cache::get::<Vec<bool>>(key).filter(|_| !gpu.info.emulated) {
+            for (check, verdict) in checks.iter().zip(verdicts) {
+                *(check.flag)(&mut found) = verdict;
+            }
+            return Ok(found);
+        }
         let function: Function = kernel(&checks).parse().map_err(Error::Compile)?;
         // One more, as the last thread's neighbour.
         let mut right = vec![[0; SLOTS]; THREADS + 1];
@@ -83,6 +91,8 @@ pub fn examine(gpu: &Arc<Gpu>, queue: &Queue) -> Result<Findings> {
                 *(check.flag)(&mut found) = false;
             }
         }
+        let verdicts = checks.iter().map(|check| *(check.flag)(&mut found));
+        zluda_cache::put(key, &Vec::from_iter(verdicts));
         tracing::debug!("{} has {:?}", gpu.info.name, found.target);
         Ok(found)
     })

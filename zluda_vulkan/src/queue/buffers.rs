@@ -1,11 +1,11 @@
 //! The memory that a queue's launches share. Each part is made when a launch first needs it.
 
-use super::backlog::MAX_PARAMS;
 use crate::{gpu::Gpu, memory::Buffer};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use zluda_gpu::MAX_PARAMS;
 use zluda_hal::{Fault, Result};
 use zluda_spirv::shader::{Addresses, Interface, fault_of};
 
@@ -20,17 +20,20 @@ pub struct Buffers {
     gpu: Arc<Gpu>,
     pub status: OnceCell<Buffer>,
     pub params: OnceCell<Buffer>,
+    /// The counter of [`super::turns`].
+    pub turns: OnceCell<Buffer>,
     /// Stands in for shared and local memory where the device has too little. It only grows.
     scratch: Mutex<Option<Arc<Buffer>>>,
 }
 
 impl Buffers {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        let (status, params, scratch) = Default::default();
+        let (status, params, turns, scratch) = Default::default();
         Buffers {
             gpu: gpu.clone(),
             status,
             params,
+            turns,
             scratch,
         }
     }
@@ -57,6 +60,11 @@ impl Buffers {
             *scratch = Some(Arc::new(Buffer::on_device(&self.gpu, size)?));
         }
         Ok(scratch.clone())
+    }
+
+    pub fn prepare_turns(&self) -> Result<()> {
+        let make = || Buffer::on_device(&self.gpu, size_of::<u32>() as u64);
+        self.turns.get_or_try_init(make).map(drop)
     }
 
     pub fn addresses(&self) -> Addresses {

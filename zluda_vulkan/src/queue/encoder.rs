@@ -1,11 +1,11 @@
 //! Records a batch of work into a command buffer, each command after the one before.
 
-use super::backlog::Work;
-use super::buffers::Buffers;
+use super::work::{Dispatch, Work};
+use super::{buffers::Buffers, turns::Turns};
 use crate::{gpu::Gpu, memory::Buffer, pipeline::Pipeline};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use std::{mem::offset_of, ops::Range};
-use zluda_spirv::shader::{Header, Slice};
+use zluda_spirv::shader::{Header, Slice, Turn};
 
 /// Some drivers hold the size of a copy or fill in 32 bits.
 const MAX_TRANSFER: u64 = 1 << 30;
@@ -37,10 +37,13 @@ impl Use {
 pub struct Encoder<'a> {
     gpu: &'a Gpu,
     buffers: &'a Buffers,
+    turns: &'a mut Turns,
     commands: vk::CommandBuffer,
     bound: vk::Pipeline,
     /// The last command, unless a barrier already follows it.
     unordered: Option<Use>,
+    /// The last command is a launch that follows a barrier, or is beside one that does.
+    allows_overlap: bool,
     /// Whether an earlier launch may have faulted without the host knowing yet.
     at_risk: bool,
 }
@@ -51,28 +54,41 @@ impl<'a> Encoder<'a> {
     pub unsafe fn new(
         gpu: &'a Gpu,
         buffers: &'a Buffers,
+        turns: &'a mut Turns,
         commands: vk::CommandBuffer,
         at_risk: bool,
     ) -> Self {
+        turns.end_chain();
         let bound = vk::Pipeline::null();
         Encoder {
             gpu,
             buffers,
+            turns,
             commands,
             bound,
             unordered: None,
+            allows_overlap: false,
             at_risk,
         }
     }
 
-    pub fn record(&mut self, work: &Work, params: &[u8]) {
+    /// Comes first if earlier work may still be running.
+    pub fn follow_a_batch(&mut self) {
+        if self.gpu.signals_flush {
+            self.unordered = Some(COMPUTE.and(TRANSFER));
+        }
+    }
+
+    pub fn record(&mut self, work: &Work, params: &[u8], next: Option<&Work>) {
+        if work.dispatch().is_none() {
+            self.turns.end_chain();
+            self.allows_overlap = false;
+        }
         let (device, commands) = (&self.gpu.raw, self.commands);
         match *work {
-            Work::Dispatch {
-                ref pipeline,
-                grid,
-                ref scratch,
-            } => self.launch(pipeline, grid, scratch.as_deref(), params),
+            Work::Dispatch(ref launch) => {
+                self.launch(launch, params, next.and_then(Work::dispatch))
+            }
             Work::Copy { from, to, region } => {
                 self.order(TRANSFER);
                 for part in parts(0..region.size) {
@@ -110,12 +126,17 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Orders the batch before whatever comes next, on the device or the host.
+    /// Orders the batch before whatever comes next, on the device or the host. Where its semaphore
+    /// does the host's part, a barrier would only delay the news, so it is left to the next batch.
     pub fn finish(mut self) {
-        self.order(self.launch_use().and(TRANSFER).and(HOST));
+        if !self.gpu.signals_flush {
+            self.order(self.launch_use().and(TRANSFER).and(HOST));
+        }
     }
 
     fn order(&mut self, next: Use) {
+        self.turns.end_chain();
+        self.allows_overlap = false;
         let Some(last) = self.unordered.replace(next) else {
             return;
         };
@@ -137,15 +158,9 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    fn launch(
-        &mut self,
-        pipeline: &Pipeline,
-        grid: [u32; 3],
-        scratch: Option<&Buffer>,
-        params: &[u8],
-    ) {
+    fn launch(&mut self, launch: &Dispatch, params: &[u8], next: Option<&Dispatch>) {
         let (device, commands) = (&self.gpu.raw, self.commands);
-        let interface = pipeline.interface;
+        let interface = launch.pipeline.interface;
         if let Some(buffer) = self
             .buffers
             .params
@@ -156,16 +171,63 @@ impl<'a> Encoder<'a> {
             // SAFETY: the size is a multiple of 4, and within the command's and the buffer's limits.
             unsafe { device.cmd_update_buffer(commands, buffer.raw, 0, params) };
         }
-        self.order(self.launch_use());
+        // The device tests for a fault before it starts a launch, which only a barrier delays.
+        let twin = match self.at_risk {
+            true => None,
+            false => self.turns.choose(launch, next, self.buffers),
+        };
+        if let Some(twin) = twin {
+            return self.launch_in_turn(launch, twin, params);
+        }
+        if !(launch.overlaps && self.allows_overlap && launch.scratch.is_none()) {
+            self.order(self.launch_use());
+        }
+        self.allows_overlap = true;
+        self.bind(&launch.pipeline, params);
+        self.unless_faulted(|encoder| {
+            if launch.pipeline.layout.sliced {
+                let scratch = launch.scratch.as_deref();
+                encoder.dispatch_slices(launch.grid, scratch, interface.scratch_per_block);
+            } else {
+                encoder.dispatch(launch.grid);
+            }
+        });
+        self.at_risk |= interface.may_fault;
+    }
+
+    fn launch_in_turn(&mut self, launch: &Dispatch, twin: &Pipeline, params: &[u8]) {
+        let counter = self
+            .buffers
+            .turns
+            .get()
+            .expect("a twin is chosen only then");
+        if self.turns.blocks.is_none() {
+            self.order(TRANSFER);
+            // SAFETY: the buffer has that size, and nothing has used it.
+            unsafe {
+                (self.gpu.raw).cmd_fill_buffer(self.commands, counter.raw, 0, counter.size, 0)
+            };
+        }
+        if !self.turns.has_room_for(launch, self.gpu) {
+            self.order(COMPUTE);
+        }
+        self.bind(twin, params);
+        let turn = Turn {
+            counter: counter.address,
+            blocks_before: self.turns.join(launch),
+        };
+        self.push(offset_of!(Header, slice), bytemuck::bytes_of(&turn));
+        self.dispatch(launch.grid);
+    }
+
+    fn bind(&mut self, pipeline: &Pipeline, params: &[u8]) {
+        let (device, commands) = (&self.gpu.raw, self.commands);
         if self.bound == vk::Pipeline::null() {
-            let addresses = self.buffers.addresses();
-            self.push(
-                0,
-                bytemuck::bytes_of(&Header {
-                    addresses,
-                    ..Header::default()
-                }),
-            );
+            let header = Header {
+                addresses: self.buffers.addresses(),
+                ..Header::default()
+            };
+            self.push(0, bytemuck::bytes_of(&header));
         }
         if self.bound != pipeline.raw {
             self.bound = pipeline.raw;
@@ -174,18 +236,8 @@ impl<'a> Encoder<'a> {
                 device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.bound)
             };
         }
-        self.push(
-            size_of::<Header>(),
-            &params[..interface.pushed_params as usize],
-        );
-        self.unless_faulted(|encoder| {
-            if pipeline.layout.sliced {
-                encoder.dispatch_slices(grid, scratch, interface.scratch_per_block);
-            } else {
-                encoder.dispatch(grid);
-            }
-        });
-        self.at_risk |= interface.may_fault;
+        let pushed = pipeline.interface.pushed_params as usize;
+        self.push(size_of::<Header>(), &params[..pushed]);
     }
 
     /// Has the device skip the dispatches if the status word is set by then.

@@ -5,25 +5,27 @@
 //! What could hold a Vulkan queue for an unknown time never enters one: it stays at the front of
 //! the backlog until the worker has dealt with it.
 
-mod backlog;
 mod buffers;
 mod encoder;
 mod sender;
 mod timeline;
+mod turns;
+mod work;
 mod worker;
 
-pub use backlog::Work;
 pub use timeline::Timeline;
+pub use turns::Twin;
+pub use work::{Dispatch, Work};
 
 use crate::{
     exit, gpu::Gpu, ours, pipeline::Pipeline, program::Program, timestamp::Timestamp,
     transfer::Transfers,
 };
-use backlog::{Hold, Step};
 use once_cell::sync::OnceCell;
 use std::sync::Arc;
-use worker::Worker;
-use zluda_hal::{Command, Point, Result};
+use work::{Hold, Step};
+use zluda_gpu::{Interest, Worker};
+use zluda_hal::{Command, Launch, Point, Result};
 
 pub struct Queue {
     timeline: Arc<Timeline>,
@@ -52,23 +54,34 @@ impl Queue {
         together: u64,
         params: &[u8],
     ) -> Result<u64> {
-        let scratch = self
+        self.push_dispatch(Dispatch::new(pipeline, grid), together, params)
+    }
+
+    fn launch(&self, launch: Launch, overlaps: bool) -> Result<u64> {
+        let pipeline = ours::<Program>(&**launch.program).pipeline(&launch)?;
+        let dispatch = Dispatch {
+            overlaps,
+            ..Dispatch::new(pipeline, launch.grid)
+        };
+        let together = if launch.cooperative {
+            dispatch.blocks()
+        } else {
+            1
+        };
+        self.push_dispatch(dispatch, together, launch.params)
+    }
+
+    fn push_dispatch(&self, mut dispatch: Dispatch, together: u64, params: &[u8]) -> Result<u64> {
+        dispatch.scratch = self
             .timeline
             .buffers
-            .prepare(pipeline.interface, together)?;
-        self.push(
-            Step::Work(Work::Dispatch {
-                pipeline,
-                grid,
-                scratch,
-            }),
-            params,
-        )
+            .prepare(dispatch.pipeline.interface, together)?;
+        self.push(Step::Work(Work::Dispatch(dispatch)), params)
     }
 
     fn push(&self, step: Step, params: &[u8]) -> Result<u64> {
         self.worker
-            .get_or_try_init(|| Worker::start(&self.timeline))?;
+            .get_or_try_init(|| Worker::start(self.timeline.clone()))?;
         Ok(self.timeline.push(step, params))
     }
 
@@ -78,7 +91,7 @@ impl Queue {
             return Step::Hold(Some(Hold::OtherDevice(other.clone(), point.count)));
         }
         // Once the other queue has sent that work, the device can do the waiting.
-        other.poll(point.count);
+        other.poll(point.count, Interest::Asked);
         Step::Work(Work::Await(other.clone(), point.count))
     }
 }
@@ -86,14 +99,7 @@ impl Queue {
 impl zluda_hal::Queue for Queue {
     fn submit(&self, command: Command<'_>) -> Result<u64> {
         let (work, params) = match command {
-            Command::Launch(launch) => {
-                let pipeline = ours::<Program>(&**launch.program).pipeline(&launch)?;
-                let together = match launch.cooperative {
-                    true => launch.grid.into_iter().map(u64::from).product(),
-                    false => 1,
-                };
-                return self.dispatch(pipeline, launch.grid, together, launch.params);
-            }
+            Command::Launch(launch) => return self.launch(launch, false),
             Command::Wait(point) => return self.push(self.wait_for(point), &[]),
             Command::Host(function) => {
                 return self.push(Step::Hold(Some(Hold::Function(function))), &[]);
@@ -112,6 +118,10 @@ impl zluda_hal::Queue for Queue {
         self.push(Step::Work(work), bytemuck::bytes_of(&params))
     }
 
+    fn submit_beside(&self, launch: Launch<'_>) -> Result<u64> {
+        self.launch(launch, true)
+    }
+
     fn submitted(&self) -> u64 {
         self.timeline.mark_last()
     }
@@ -121,7 +131,7 @@ impl zluda_hal::Queue for Queue {
         if self.timeline.buffers.fault().is_some() {
             self.timeline.advance();
         }
-        let reached = self.timeline.poll(count);
+        let reached = self.timeline.poll(count, Interest::Possible);
         self.timeline.health().map(|()| reached)
     }
 

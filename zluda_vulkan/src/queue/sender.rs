@@ -1,11 +1,12 @@
 //! Forms batches, sends them to Vulkan, and keeps them until they have finished.
 
-use super::backlog::{Backlog, MAX_PARAMS, Step, Work};
-use super::{buffers::Buffers, encoder::Encoder};
+use super::work::{Step, Work};
+use super::{buffers::Buffers, encoder::Encoder, turns::Turns};
 use crate::{gpu::Gpu, lanes::Lane};
 use ash::vk;
 use std::time::{Duration, Instant};
 use std::{collections::VecDeque, sync::Arc};
+use zluda_gpu::{Backlog, Interest, MAX_PARAMS};
 use zluda_hal::Result;
 
 /// Sending a batch costs as much as several launches. While this many are in flight the backlog
@@ -13,6 +14,10 @@ use zluda_hal::Result;
 const MAX_IN_FLIGHT: usize = 8;
 const MAX_BATCH: usize = 256;
 const MAX_AWAITS: usize = 8;
+
+/// Progress shows only between batches. A command that someone may wait for is followed in its
+/// batch by at most so many, all of them brief.
+const MAX_STRAGGLERS: usize = 32;
 
 pub struct Sender {
     gpu: Arc<Gpu>,
@@ -27,6 +32,7 @@ pub struct Sender {
     work: VecDeque<(Work, usize)>,
     gathered: usize,
     params: Vec<u8>,
+    pub turns: Turns,
 }
 
 struct Batch {
@@ -50,6 +56,7 @@ impl Sender {
             work: VecDeque::new(),
             gathered: 0,
             params: Vec::new(),
+            turns: Turns::default(),
         }
     }
 
@@ -83,12 +90,13 @@ impl Sender {
     }
 
     /// Takes from the backlog what can go out now as one batch. Returns whether there is any.
-    pub fn gather(&mut self, backlog: &mut Backlog) -> bool {
+    pub fn gather(&mut self, backlog: &mut Backlog<Step>) -> bool {
         if self.in_flight.len() == MAX_IN_FLIGHT {
             return false;
         }
         let (mut at_risk, mut only_awaits) = (self.at_risk(), true);
-        while let Some(Step::Work(work)) = backlog.front().map(|entry| &entry.step) {
+        let (mut room, mut is_watched) = (MAX_BATCH, false);
+        while let Some(Step::Work(work)) = backlog.front() {
             let fits = match work {
                 // A batch waits before it starts. Waiting only for work that has been sent keeps
                 // a held queue from holding a lane.
@@ -97,32 +105,38 @@ impl Sender {
                         || only_awaits && self.gathered < MAX_AWAITS && other.sent() >= *count
                 }
                 // Nothing may run after a fault, and the device can skip only dispatches.
-                Work::Dispatch { .. } => !at_risk || self.gpu.conditional.is_some(),
+                Work::Dispatch(_) => !at_risk || self.gpu.conditional.is_some(),
                 Work::Copy { .. } | Work::Fill { .. } => !at_risk,
                 Work::Timestamp { .. } => true,
             };
-            if !fits {
+            if !fits || is_watched && !work.is_brief() {
                 break;
             }
             at_risk |= work.interface().may_fault;
             only_awaits &= matches!(work, Work::Await(..));
-            if self.take(backlog) || self.gathered == MAX_BATCH || self.params.len() > MAX_PARAMS {
+            room -= 1;
+            match self.take(backlog) {
+                Interest::None => {}
+                Interest::Possible => (room, is_watched) = (room.min(MAX_STRAGGLERS), true),
+                Interest::Asked => break,
+            }
+            if room == 0 || self.params.len() > MAX_PARAMS {
                 break;
             }
         }
         self.gathered > 0
     }
 
-    /// Moves the work at the backlog's front to the batch. Returns whether the batch ends there.
-    fn take(&mut self, backlog: &mut Backlog) -> bool {
+    /// Moves the work at the backlog's front to the batch.
+    fn take(&mut self, backlog: &mut Backlog<Step>) -> Interest {
         let Some(entry) = backlog.pop(&mut self.params) else {
-            return true;
+            return Interest::Asked;
         };
         if let Step::Work(work) = entry.step {
             self.work.push_back((work, entry.param_bytes));
             self.gathered += 1;
         }
-        entry.ends_batch
+        entry.interest
     }
 
     /// Sends the gathered batch, which sets the semaphore to `last` when it has finished.
@@ -188,13 +202,18 @@ impl Sender {
             .expect("a batch is gathered only when there is room");
         let info = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let (at_risk, is_first) = (self.at_risk(), self.in_flight.is_empty());
         // SAFETY: a spare command buffer is not pending, and `&mut self` guards its pool.
         self.gpu.call(|device| unsafe {
             device.begin_command_buffer(commands, &info)?;
-            let mut encoder = Encoder::new(&self.gpu, buffers, commands, self.at_risk());
+            let mut encoder = Encoder::new(&self.gpu, buffers, &mut self.turns, commands, at_risk);
+            if !is_first {
+                encoder.follow_a_batch();
+            }
             let mut params = &self.params[..];
-            for (work, size) in self.work.range(first..) {
-                encoder.record(work, &params[..*size]);
+            let mut batch = self.work.range(first..).peekable();
+            while let Some((work, size)) = batch.next() {
+                encoder.record(work, &params[..*size], batch.peek().map(|(next, _)| next));
                 params = &params[*size..];
             }
             encoder.finish();

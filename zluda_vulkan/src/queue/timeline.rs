@@ -1,8 +1,8 @@
 //! The state that a queue's callers and its worker share: what has been sent, and what is done.
 //!
-//! `sender` is locked before `backlog`, and no lock of one timeline is taken under another's.
+//! `sender` is locked before `pending`, and no lock of one timeline is taken under another's.
 
-use super::backlog::{Backlog, Hold, Step, Work};
+use super::work::{Hold, Step, Work};
 use super::{buffers::Buffers, sender::Sender};
 use crate::{exit, gpu::Gpu};
 use ash::vk;
@@ -10,6 +10,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
+use zluda_gpu::{Backlog, Interest};
 use zluda_hal::{Error, Result};
 
 /// A blocking wait wakes tens of microseconds late, so a wait polls for this long first.
@@ -21,14 +22,14 @@ const WAIT_SLICE: Duration = Duration::from_millis(50);
 /// About how long a running kernel may take to see what the host has written.
 const HOST_WRITE_DELAY: Duration = Duration::from_micros(250);
 
-/// A queue that makes no room in this time may be held for good, so the backlog grows instead.
-const ROOM_PATIENCE: Duration = Duration::from_millis(20);
+/// Giving the core away costs a system call, which a wait for one small batch would feel.
+const BUSY_SPIN: Duration = Duration::from_micros(30);
 
 pub struct Timeline {
     pub gpu: Arc<Gpu>,
     /// Holds the last count of the last batch that finished.
     pub semaphore: vk::Semaphore,
-    pub backlog: Mutex<Backlog>,
+    pub pending: Mutex<Pending>,
     /// The backlog has work for a sleeping worker.
     pub arrived: Condvar,
     /// `sent` has grown.
@@ -39,6 +40,15 @@ pub struct Timeline {
     sent: AtomicU64,
     completed: AtomicU64,
     failure: OnceLock<Error>,
+}
+
+#[derive(Default)]
+pub struct Pending {
+    pub backlog: Backlog<Step>,
+    /// The work in flight needs the worker to nudge the device.
+    pub watched: bool,
+    pub worker_asleep: bool,
+    pub closed: bool,
 }
 
 /// Why no more can be sent.
@@ -61,7 +71,7 @@ impl Timeline {
             // SAFETY: timeline semaphores are enabled.
             semaphore: gpu.call(|device| unsafe { device.create_semaphore(&info, None) })?,
             gpu: gpu.clone(),
-            backlog: Mutex::default(),
+            pending: Mutex::default(),
             arrived: Condvar::new(),
             advanced: Condvar::new(),
             sender: Mutex::new(Sender::new(gpu)),
@@ -96,51 +106,65 @@ impl Timeline {
             Step::Work(Work::Timestamp { .. }) | Step::Hold(_) => false,
             Step::Work(_) => true,
         };
-        let mut backlog = self.backlog.lock();
-        self.make_room(&mut backlog);
-        let count = backlog.push(step, params);
-        if urgent && self.completed() + 1 == count {
-            MutexGuard::unlocked(&mut backlog, || self.advance());
+        let param_bytes = match &step {
+            Step::Work(work) => work.param_bytes(params.len()),
+            Step::Hold(_) => 0,
+        };
+        let is_timestamp = matches!(step, Step::Work(Work::Timestamp { .. }));
+        let mut pending = self.pending.lock();
+        Backlog::make_room(&mut pending, |it| &mut it.backlog, &self.advanced);
+        let count = pending.backlog.push(step, params, param_bytes);
+        if is_timestamp {
+            pending.backlog.mark(count, Interest::Possible);
         }
-        self.rouse_worker(backlog);
+        if urgent && self.completed() + 1 == count {
+            MutexGuard::unlocked(&mut pending, || self.advance());
+        }
+        self.rouse_worker(pending);
         count
     }
 
-    fn rouse_worker(&self, mut backlog: MutexGuard<Backlog>) {
-        if backlog.needs_worker() && std::mem::take(&mut backlog.worker_asleep) {
-            drop(backlog);
+    fn rouse_worker(&self, mut pending: MutexGuard<Pending>) {
+        let is_needed = pending.watched || !pending.backlog.is_empty();
+        if is_needed && std::mem::take(&mut pending.worker_asleep) {
+            drop(pending);
             self.arrived.notify_one();
         }
     }
 
-    fn make_room(&self, backlog: &mut MutexGuard<Backlog>) {
-        while backlog.is_full() && backlog.stalled_at != Some(backlog.taken()) {
-            if self.advanced.wait_for(backlog, ROOM_PATIENCE).timed_out() {
-                backlog.stalled_at = Some(backlog.taken());
-            }
-        }
-    }
-
-    /// Gives the last count, which someone means to wait for.
+    /// Gives the last count, which someone may wait for.
     pub fn mark_last(&self) -> u64 {
-        let mut backlog = self.backlog.lock();
+        let backlog = &mut self.pending.lock().backlog;
         let count = backlog.submitted();
-        backlog.mark(count);
+        backlog.mark(count, Interest::Possible);
         count
     }
 
     /// Helps the queue along, and tells whether that count has completed.
-    pub fn poll(&self, count: u64) -> bool {
+    pub fn poll(&self, count: u64, interest: Interest) -> bool {
         if self.completed() < count {
             if self.sent() < count {
-                self.backlog.lock().mark(count);
+                self.pending.lock().backlog.mark(count, interest);
             }
             self.advance();
         }
         self.completed() >= count
     }
 
+    /// Only the worker calls this. Without the counter, launches go on with barriers.
+    pub fn provide_for_turns(&self) {
+        let wanted = self.sender.lock().turns.wanted.take();
+        if let Some(twin) = wanted
+            && self.buffers.prepare_turns().is_ok()
+        {
+            twin.compile_in_background();
+        }
+    }
+
     pub fn wait(&self, count: u64, mut spin: Duration) {
+        if self.completed() >= count {
+            return;
+        }
         while !self.wait_briefly(count, std::mem::take(&mut spin), WAIT_SLICE) && !exit::has_begun()
         {
         }
@@ -153,11 +177,14 @@ impl Timeline {
 
     /// Polls for a while and then sleeps once. Tells whether the count has completed.
     pub fn wait_briefly(&self, count: u64, spin: Duration, sleep: Duration) -> bool {
-        let poll = || exit::postpone().is_ok_and(|_driver| self.poll(count));
+        let poll = || exit::postpone().is_ok_and(|_driver| self.poll(count, Interest::Asked));
         let start = Instant::now();
         // An emulated device needs the processor itself.
         while !poll() && !self.gpu.info.emulated && start.elapsed() < spin {
-            std::thread::yield_now();
+            match start.elapsed() < BUSY_SPIN {
+                true => std::hint::spin_loop(),
+                false => std::thread::yield_now(),
+            }
         }
         if self.completed() >= count || exit::has_begun() {
             return self.completed() >= count;
@@ -188,7 +215,7 @@ impl Timeline {
 
     pub fn wait_until_sent(&self, count: u64) {
         self.advanced
-            .wait_while(&mut self.backlog.lock(), |_| self.sent() < count);
+            .wait_while(&mut self.pending.lock(), |_| self.sent() < count);
     }
 
     /// May return early. Errors show when the semaphore is next read.
@@ -216,24 +243,26 @@ impl Timeline {
         let mut sender = self.sender.lock();
         loop {
             self.retire(&mut sender);
-            let mut backlog = self.backlog.lock();
+            let mut pending = self.pending.lock();
+            let backlog = &mut pending.backlog;
             let oldest = sender.oldest();
             if oldest.is_none() {
-                self.skip(&mut backlog);
+                self.skip(backlog);
             }
-            if self.failure.get().is_none() && sender.gather(&mut backlog) {
+            if self.failure.get().is_none() && sender.gather(backlog) {
                 let last = backlog.taken();
-                drop(backlog);
+                drop(pending);
                 match sender.send(&self.buffers, self.semaphore, last) {
-                    Ok(()) => self.announce(&self.backlog.lock(), last),
+                    Ok(()) => self.announce(&self.pending.lock().backlog, last),
                     Err(error) => self.fail(error),
                 }
                 continue;
             }
-            backlog.watched = self.gpu.needs_nudges()
+            pending.watched = self.gpu.needs_nudges()
                 && (sender.is_listening() || sender.has_stalled_for(WAIT_SLICE));
-            let obstacle = match (backlog.front().map(|entry| &entry.step), oldest) {
-                (None, _) if self.sent() == backlog.taken() && !backlog.watched => Obstacle::Empty,
+            let backlog = &pending.backlog;
+            let obstacle = match (backlog.front(), oldest) {
+                (None, _) if self.sent() == backlog.taken() && !pending.watched => Obstacle::Empty,
                 (_, Some(oldest)) => Obstacle::InFlight(oldest),
                 (Some(Step::Work(Work::Await(other, count))), _) => {
                     Obstacle::Unsent(other.clone(), *count)
@@ -241,7 +270,7 @@ impl Timeline {
                 (Some(Step::Hold(_)), _) => Obstacle::Hold,
                 _ => Obstacle::Empty,
             };
-            self.rouse_worker(backlog);
+            self.rouse_worker(pending);
             return obstacle;
         }
     }
@@ -269,9 +298,9 @@ impl Timeline {
 
     /// With nothing in flight, completes the commands that need no device: waits that are over,
     /// and all work after a failure.
-    fn skip(&self, backlog: &mut Backlog) {
+    fn skip(&self, backlog: &mut Backlog<Step>) {
         let failed = self.failure.get().is_some();
-        while let Some(Step::Work(work)) = backlog.front().map(|entry| &entry.step)
+        while let Some(Step::Work(work)) = backlog.front()
             && (failed || matches!(work, Work::Await(other, count) if other.completed() >= *count))
         {
             backlog.pop(&mut Vec::new());
@@ -279,7 +308,7 @@ impl Timeline {
         self.complete_taken(backlog);
     }
 
-    fn complete_taken(&self, backlog: &Backlog) {
+    fn complete_taken(&self, backlog: &Backlog<Step>) {
         if self.completed() < backlog.taken() {
             self.completed.store(backlog.taken(), Ordering::Release);
             self.announce(backlog, backlog.taken());
@@ -287,20 +316,24 @@ impl Timeline {
     }
 
     /// Takes the locked backlog, so that no waiter can miss the news.
-    fn announce(&self, _locked: &Backlog, sent: u64) {
+    fn announce(&self, _locked: &Backlog<Step>, sent: u64) {
         self.sent.store(sent, Ordering::Release);
         self.advanced.notify_all();
     }
 
     /// Carries out the hold that [`Obstacle::Hold`] reported. Only the worker calls this.
     pub fn pass_hold(&self, pass: impl FnOnce(Hold)) {
-        let hold = self.backlog.lock().begin_hold();
+        // Its entry stays, to keep later commands back.
+        let hold = match self.pending.lock().backlog.front_mut() {
+            Some(Step::Hold(hold)) => hold.take(),
+            _ => None,
+        };
         if let Some(hold) = hold {
             pass(hold);
             let _sender = self.sender.lock();
-            let mut backlog = self.backlog.lock();
+            let backlog = &mut self.pending.lock().backlog;
             backlog.pop(&mut Vec::new());
-            self.complete_taken(&backlog);
+            self.complete_taken(backlog);
         }
     }
 }

@@ -22,6 +22,16 @@ fn launches_run_in_order() {
 }
 
 #[test]
+fn the_host_sees_a_result_as_soon_as_its_wait_ends() {
+    let (stepper, queue, mut expected) = (Stepper::new(), queue(), 0u32);
+    for addend in 0..if DEVICE.info().emulated { 20 } else { 150_000 } {
+        queue.wait(stepper.step(&queue, addend)).unwrap();
+        expected = expected.wrapping_mul(3).wrapping_add(addend);
+        assert_eq!(stepper.state.word(), expected);
+    }
+}
+
+#[test]
 fn work_starts_without_a_further_call() {
     let (stepper, queue) = (Stepper::new(), queue());
     (0..500).for_each(|addend| _ = stepper.step(&queue, addend));
@@ -201,4 +211,77 @@ fn a_process_can_exit_with_work_in_flight() {
     let mut child = process::Command::new(env::current_exe().unwrap());
     let output = child.args(["--exact", NAME]).env(IS_CHILD, "1").output();
     assert_eq!(output.unwrap().status.code(), Some(42));
+}
+
+#[test]
+fn brief_launches_see_what_other_blocks_wrote_before_them() {
+    const WORDS: u32 = 1024;
+    const BYTES: u64 = 4 * WORDS as u64;
+    let text = format!(
+        "memory param=20 local=0 shared=0
+         from:i64 = load.param.8.readonly 0:i32
+         to:i64 = load.param.8.readonly 8:i32
+         first:i32 = load.param.4.readonly 16:i32
+         thread:i32 = thread_id.x
+         block:i32 = block_id.x
+         threads:i32 = block_size.x
+         earlier:i32 = mul block, threads
+         own:i32 = add earlier, thread
+         index:i32 = add own, first
+         scattered:i32 = mul index, 77:i32
+         other:i32 = and scattered, {}:i32
+         wide_other:i64 = zero_extend other
+         source_offset:i64 = shl wide_other, 2:i64
+         source:i64 = add from, source_offset
+         old:i32 = load.global.4.readonly source
+         tripled:i32 = mul old, 3:i32
+         new:i32 = add tripled, index
+         wide_index:i64 = zero_extend index
+         target_offset:i64 = shl wide_index, 2:i64
+         target:i64 = add to, target_offset
+         store.global.4 target, new",
+        WORDS - 1
+    );
+    let (program, queue) = (program(text.parse().unwrap()), queue());
+    let memory = DEVICE.allocate(MemoryKind::Device, 64 << 10).unwrap();
+    queue
+        .submit(fill(place(&memory, 0, 0), 0, BYTES, 1))
+        .unwrap();
+    // On a GPU, enough for the code that needs no barriers to be compiled and used.
+    let steps = if DEVICE.info().emulated {
+        1500
+    } else {
+        100_000
+    };
+    for step in 0..steps {
+        let [from, to] = [step, step + 1].map(|step| memory.address() + step % 2 * BYTES);
+        let (parts, threads) = (1 + u32::from(step % 41 == 0), 32 << (step % 3));
+        for part in 0..parts {
+            let params = [from, to, (part * WORDS / parts).into()];
+            let launch = Launch {
+                grid: [WORDS / parts / threads, 1, 1],
+                block: [threads, 1, 1],
+                ..single(&program, bytemuck::cast_slice(&params))
+            };
+            match part {
+                0 => queue.submit(Command::Launch(launch)).unwrap(),
+                _ => queue.submit_beside(launch).unwrap(),
+            };
+        }
+    }
+    let result = HostMemory::holding(&[0; BYTES as usize]);
+    finish(
+        &queue,
+        copy(place(&memory, 0, 0), place(&result.memory, 0, 0), BYTES, 1),
+    )
+    .unwrap();
+    let expected = (0..steps).fold(vec![0u32; WORDS as usize], |old, _| {
+        let new = |index| {
+            old[(index * 77 % WORDS) as usize]
+                .wrapping_mul(3)
+                .wrapping_add(index)
+        };
+        (0..WORDS).map(new).collect()
+    });
+    assert!(result.bytes() == bytemuck::cast_slice::<_, u8>(&expected));
 }

@@ -1,0 +1,112 @@
+//! What a backlog holds.
+
+use super::timeline::Timeline;
+use crate::{memory::Buffer, pipeline::Pipeline, timestamp::Query};
+use ash::vk;
+use std::{ops::Range, sync::Arc};
+use zluda_spirv::shader::Interface;
+
+/// A GPU runs so many threads at once, so they take no longer than one does.
+const FEW_THREADS: u64 = 8192;
+const FEW_BYTES: u64 = 128 << 10;
+
+pub enum Step {
+    Work(Work),
+    /// Empty while the worker is at it.
+    Hold(Option<Hold>),
+}
+
+/// What goes to the device. It is kept until it has finished, and with it all that it needs.
+pub enum Work {
+    Dispatch(Dispatch),
+    Copy {
+        from: vk::Buffer,
+        to: vk::Buffer,
+        region: vk::BufferCopy,
+    },
+    Fill {
+        to: vk::Buffer,
+        range: Range<u64>,
+        pattern: u32,
+    },
+    Timestamp {
+        query: Query,
+        _owner: Arc<dyn zluda_hal::Timestamp>,
+    },
+    /// Waits for a count of a queue on the same device.
+    Await(Arc<Timeline>, u64),
+}
+
+pub struct Dispatch {
+    pub pipeline: Arc<Pipeline>,
+    pub grid: [u32; 3],
+    pub scratch: Option<Arc<Buffer>>,
+    /// It may run beside the dispatch before it.
+    pub overlaps: bool,
+}
+
+/// What the worker does on the host, once all earlier commands have finished.
+pub enum Hold {
+    Function(Box<dyn FnOnce(zluda_hal::Result<()>) + Send>),
+    OtherDevice(Arc<Timeline>, u64),
+}
+
+impl Work {
+    /// How many bytes of parameters go with it.
+    pub fn param_bytes(&self, available: usize) -> usize {
+        let interface = self.interface();
+        let buffered = if interface.reads_param_buffer {
+            available.next_multiple_of(4)
+        } else {
+            0
+        };
+        buffered.max(interface.pushed_params as usize)
+    }
+
+    pub fn interface(&self) -> Interface {
+        let dispatch = self.dispatch();
+        dispatch.map_or_else(Interface::default, |dispatch| dispatch.pipeline.interface)
+    }
+
+    pub fn dispatch(&self) -> Option<&Dispatch> {
+        match self {
+            Work::Dispatch(dispatch) => Some(dispatch),
+            _ => None,
+        }
+    }
+
+    /// Whether it is sure to be over within microseconds.
+    pub fn is_brief(&self) -> bool {
+        match self {
+            Work::Dispatch(dispatch) => dispatch.is_brief(),
+            Work::Fill { range, .. } => range.end - range.start <= FEW_BYTES,
+            Work::Timestamp { .. } => true,
+            Work::Copy { .. } | Work::Await(..) => false,
+        }
+    }
+}
+
+impl Dispatch {
+    pub fn new(pipeline: Arc<Pipeline>, grid: [u32; 3]) -> Self {
+        Dispatch {
+            pipeline,
+            grid,
+            scratch: None,
+            overlaps: false,
+        }
+    }
+
+    pub fn blocks(&self) -> u64 {
+        self.grid.into_iter().map(u64::from).product()
+    }
+
+    /// In whole warps, since those are what a GPU has room for.
+    pub fn threads(&self) -> u64 {
+        let block = self.pipeline.layout.threads().next_multiple_of(32);
+        self.blocks().saturating_mul(block.into())
+    }
+
+    pub fn is_brief(&self) -> bool {
+        self.pipeline.is_brief && self.threads() <= FEW_THREADS
+    }
+}
