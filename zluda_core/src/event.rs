@@ -99,8 +99,10 @@ impl Event {
 
     /// Returns at once. Streams that wait for the event keep waiting for its last record.
     pub fn destroy(handle: Handle) -> Result {
-        Self::find(handle)?;
-        EVENTS.remove(handle, Error::INVALID_HANDLE).map(drop)
+        let is_usable = |event: &Self| event.context.check();
+        EVENTS
+            .remove_if(handle, Error::INVALID_HANDLE, is_usable)
+            .map(drop)
     }
 
     pub fn find(handle: Handle) -> Result<Arc<Self>> {

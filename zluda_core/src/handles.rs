@@ -145,9 +145,19 @@ impl<T> Table<T> {
 
     /// Takes an object out. Its handle gives `epitaph` until the slot is used again.
     pub fn remove(&self, handle: Handle, epitaph: Error) -> Result<Arc<T>> {
+        self.remove_if(handle, epitaph, |_| Ok(()))
+    }
+
+    /// The same, unless a check fails.
+    pub fn remove_if(
+        &self,
+        handle: Handle,
+        epitaph: Error,
+        check: impl FnOnce(&T) -> Result,
+    ) -> Result<Arc<T>> {
         let mut slot = self.slot(handle)?.write();
         crate::ensure(slot.handle == handle, Error::INVALID_HANDLE)?;
-        slot.object.as_ref().map_err(|&error| error)?;
+        check(slot.object.as_ref().map_err(|&error| error)?)?;
         let object = std::mem::replace(&mut slot.object, Err(epitaph));
         drop(slot);
         self.vacancies.lock().emptied.push_back(handle);

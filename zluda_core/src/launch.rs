@@ -29,8 +29,17 @@ pub enum Arguments<'a> {
     Packed(&'a [u8]),
 }
 
+/// How a launch relates to the one before it in its stream.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    After,
+    /// As [`zluda_hal::Queue::submit_beside`] says.
+    Beside,
+}
+
 pub fn launch(stream: &Stream, function: &Function, shape: Shape, arguments: Arguments) -> Result {
-    submit(stream, function, check_shape(function, shape)?, arguments).map(drop)
+    let shape = check_shape(function, shape)?;
+    submit(stream, function, shape, arguments, Order::After).map(drop)
 }
 
 /// Takes a shape that has been checked, and gives the launch's count.
@@ -39,6 +48,7 @@ pub(crate) fn submit(
     function: &Function,
     shape: Shape,
     arguments: Arguments,
+    order: Order,
 ) -> Result<u64> {
     let lowered = texture::lowered_for_launch(function)?;
     let program = lowered.program(stream.context.device)?;
@@ -81,14 +91,18 @@ pub(crate) fn submit(
             dynamic_shared_size,
             ..
         } = shape;
-        stream.submit(Command::Launch(Launch {
+        let launch = Launch {
             program,
             grid,
             block,
             dynamic_shared_size,
             params: &params,
             cooperative: shape.cooperative && lowered.blocks_may_wait(),
-        }))
+        };
+        match order {
+            Order::After => stream.submit(Command::Launch(launch)),
+            Order::Beside => stream.submit_beside(launch),
+        }
     });
     thread::with(|thread| thread.scratch = params);
 

@@ -16,6 +16,8 @@ use std::{
 pub(crate) struct State {
     /// The current context is the last.
     pub contexts: Vec<Arc<ContextCell>>,
+    /// What left the stack last, which is what libraries tend to push next.
+    pub popped: Option<Arc<ContextCell>>,
     /// The per-thread default stream in each context that has needed one.
     pub streams: Vec<Arc<Stream>>,
     /// Where launches pack their arguments.
@@ -25,6 +27,7 @@ pub(crate) struct State {
 
 const EMPTY: State = State {
     contexts: Vec::new(),
+    popped: None,
     streams: Vec::new(),
     scratch: Vec::new(),
     will_be_released: false,

@@ -15,8 +15,10 @@ use std::{
 };
 use zluda_hal::{Command, Point, Queue};
 
-/// How many unused queues a device keeps.
-const SPARE_QUEUES: usize = 8;
+/// How many unused queues a device keeps, and how many of them outlast a context. Making and
+/// dropping one costs as much as a hundred streams that find one.
+const SPARE_QUEUES: usize = 128;
+const LASTING_QUEUES: usize = 8;
 
 pub(crate) type Points = SmallVec<[Point; 8]>;
 
@@ -63,15 +65,21 @@ impl Drop for Borrowed {
 }
 
 #[derive(Default)]
-pub(crate) struct Timelines(RwLock<Vec<Arc<Timeline>>>);
+pub(crate) struct Timelines {
+    in_use: RwLock<Vec<Arc<Timeline>>>,
+    /// Known to be idle and healthy, so waits need not look at them. Locked after `in_use`.
+    spares: Mutex<Vec<Arc<Timeline>>>,
+}
 
 impl Timelines {
     pub fn borrow(&self, device: &dyn zluda_hal::Device, context: u64) -> Result<Borrowed> {
-        let mut all = self.0.write();
-        if let Some(spare) = all.iter().find(|timeline| timeline.is_spare()) {
+        let mut all = self.in_use.write();
+        let finished = all.iter().find(|timeline| timeline.is_spare()).cloned();
+        let set_aside = || Some(all.push_mut(self.spares.lock().pop()?).clone());
+        if let Some(spare) = finished.or_else(set_aside) {
             spare.borrowed.store(true, Relaxed);
             spare.context.store(context, Relaxed);
-            return Ok(Borrowed(spare.clone()));
+            return Ok(Borrowed(spare));
         }
         let timeline = Arc::new(Timeline {
             queue: device.create_queue().map_err(from_backend)?,
@@ -85,7 +93,7 @@ impl Timelines {
 
     /// The ends of a context's queues, those of its destroyed streams included.
     pub fn ends(&self, context: u64) -> Points {
-        let all = self.0.read();
+        let all = self.in_use.read();
         let own = all
             .iter()
             .filter(|timeline| timeline.context.load(Relaxed) == context);
@@ -94,7 +102,7 @@ impl Timelines {
 
     /// The queues of a context's live streams.
     pub fn borrowed_queues(&self, context: u64) -> Vec<Arc<dyn Queue>> {
-        let all = self.0.read();
+        let all = self.in_use.read();
         let own = all.iter().filter(|timeline| {
             timeline.context.load(Relaxed) == context && timeline.borrowed.load(Acquire)
         });
@@ -103,7 +111,7 @@ impl Timelines {
 
     /// The fault of any queue that has one.
     pub fn health(&self) -> zluda_hal::Result<()> {
-        self.0
+        self.in_use
             .read()
             .iter()
             .try_for_each(|timeline| timeline.queue.reached(0).map(drop))
@@ -111,26 +119,30 @@ impl Timelines {
 
     /// Whether nothing is running. A queue that has faulted runs nothing.
     pub fn are_idle(&self) -> bool {
-        let all = self.0.read();
+        let all = self.in_use.read();
         all.iter()
             .all(|timeline| timeline.queue.reached(timeline.queue.submitted()) != Ok(false))
     }
 
-    /// Releases the staging memory of finished copies, and the queues that are not worth keeping.
+    /// Sets the queues aside that no stream has and no work needs.
+    pub fn tidy(&self) {
+        self.keep_spares(SPARE_QUEUES);
+    }
+
     pub fn trim(&self) {
-        let mut all = self.0.write();
-        let mut spares = 0;
-        let surplus = all.extract_if(.., |timeline| {
-            if !timeline.is_spare() {
-                return false;
-            }
+        self.keep_spares(LASTING_QUEUES);
+    }
+
+    fn keep_spares(&self, most: usize) {
+        let (mut all, mut spares) = (self.in_use.write(), self.spares.lock());
+        for timeline in all.extract_if(.., |timeline| timeline.is_spare()) {
             timeline.staged.lock().release_finished(&*timeline.queue);
-            spares += 1;
-            spares > SPARE_QUEUES
-        });
-        let surplus: Vec<_> = surplus.collect();
+            spares.push(timeline);
+        }
+        let kept = most.min(spares.len());
+        let surplus = spares.split_off(kept);
         // Dropping a queue may join a thread, which other streams need not wait for.
-        drop(all);
+        drop((all, spares));
         drop(surplus);
     }
 }

@@ -13,7 +13,7 @@ use cuda_types::{CUctx_flags, CUdevice};
 use parking_lot::RwLock;
 use std::sync::{
     Arc,
-    atomic::{AtomicU32, Ordering::Relaxed},
+    atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
 };
 
 static CELLS: Table<ContextCell> = Table::new(Kind::Context);
@@ -29,6 +29,8 @@ pub struct ContextCell {
     flags: AtomicU32,
     /// The count that `cuCtxAttach` and `cuCtxDetach` keep.
     users: AtomicU32,
+    /// Its handle is no longer valid.
+    is_destroyed: AtomicBool,
 }
 
 impl ContextCell {
@@ -40,6 +42,7 @@ impl ContextCell {
             legacy: RwLock::new(None),
             flags: 0.into(),
             users: 1.into(),
+            is_destroyed: false.into(),
         })?;
         Ok(cell)
     }
@@ -67,6 +70,11 @@ impl ContextCell {
     /// Also finds a destroyed context that is still on the thread's stack, so that code which
     /// saves and restores the current context keeps working.
     pub fn find_to_push(handle: Handle) -> Result<Arc<Self>> {
+        let is_wanted =
+            |cell: &mut Arc<Self>| cell.handle == handle && !cell.is_destroyed.load(Relaxed);
+        if let Some(cell) = thread::with(|thread| thread.popped.take_if(is_wanted)) {
+            return Ok(cell);
+        }
         Self::find(handle).or_else(|error| {
             thread::with(|thread| {
                 thread
@@ -100,7 +108,10 @@ impl ContextCell {
     }
 
     pub fn pop() -> Option<Handle> {
-        thread::with(|thread| thread.contexts.pop()).map(|cell| cell.handle)
+        thread::with(|thread| {
+            thread.popped = thread.contexts.pop();
+            thread.popped.as_ref().map(|cell| cell.handle)
+        })
     }
 
     /// Looks at the context, even if its device has faulted.
@@ -144,6 +155,7 @@ impl ContextCell {
         ensure(!self.is_primary, Error::INVALID_CONTEXT)?;
         self.release_attachments();
         CELLS.remove(self.handle, Error::CONTEXT_IS_DESTROYED)?;
+        self.is_destroyed.store(true, Relaxed);
         self.deactivate();
         thread::with(|thread| thread.contexts.pop_if(|top| top.handle == self.handle));
         Ok(())

@@ -9,12 +9,10 @@ use super::{
 use crate::{Error, Handle, Result, context::Context, ensure, stream::Stream, thread, valid};
 use cuda_types::{CUstreamCaptureMode as Mode, CUstreamCaptureStatus as Status};
 use parking_lot::Mutex;
-use std::{
-    collections::HashSet,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+use rustc_hash::FxHashSet;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 static CAPTURES: Mutex<Vec<Capture>> = Mutex::new(Vec::new());
@@ -33,7 +31,7 @@ struct Capture {
     /// The stream that began it is the first.
     members: Vec<Member>,
     /// The captured nodes that no captured node follows. The first stream has to join them all.
-    loose_ends: HashSet<Handle>,
+    loose_ends: FxHashSet<Handle>,
 }
 
 struct Member {
@@ -190,7 +188,7 @@ pub fn begin(
         thread: thread::id(),
         is_invalid: false,
         members: vec![Member::new(stream, after)],
-        loose_ends: HashSet::new(),
+        loose_ends: FxHashSet::default(),
     });
     ARE_ANY.store(true, Relaxed);
     Ok(())
@@ -300,9 +298,12 @@ pub(crate) fn add_with(
         capture.check()?;
         let ends = &mut capture.members[member].ends;
         let node = add(&capture.graph, ends)?;
-        for followed in std::mem::replace(ends, [(node, [0; _])].into_iter().collect()).nodes {
+        for followed in ends.nodes.drain(..) {
             capture.loose_ends.remove(&followed);
         }
+        ends.data.clear();
+        ends.nodes.push(node);
+        ends.data.push([0; _]);
         capture.loose_ends.insert(node);
         Ok((capture.recapture.clone()).map(|recapture| (recapture, capture.graph.clone())))
     });

@@ -2,10 +2,14 @@
 
 use super::{Graph, NODES, Node, State, Type, find};
 use crate::{Handle, Result, valid};
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// The bytes of `CUgraphEdgeData`. They can only let a kernel start early, which none does here.
 pub type EdgeData = [u8; 8];
+
+/// Most nodes have one or two on each side.
+pub(super) type Edges<T = Edge> = SmallVec<[T; 2]>;
 
 /// Two arrays of one length, as programs pass and receive them.
 #[derive(Clone, Default)]
@@ -28,7 +32,7 @@ impl Dependencies {
 
     /// Adds those of the others that are not here yet.
     pub(super) fn merge(&mut self, others: &Self) {
-        let mut known: HashSet<_> = self.nodes.iter().copied().collect();
+        let mut known: FxHashSet<_> = self.nodes.iter().copied().collect();
         for (node, data) in others.iter().filter(|&(node, _)| known.insert(node)) {
             self.nodes.push(node);
             self.data.push(data);
@@ -66,11 +70,11 @@ impl Graph {
         state: &State,
         after: &Dependencies,
         kind: Type,
-    ) -> Result<Vec<(u32, EdgeData)>> {
-        let mut seen = HashSet::new();
+    ) -> Result<Edges<(u32, EdgeData)>> {
+        let mut seen = FxHashSet::default();
         let check = |(node, data)| {
             let id = self.id_of(node)?;
-            valid(seen.insert(id))?;
+            valid(after.nodes.len() == 1 || seen.insert(id))?;
             check_data(data, state.entry(id)?.work.kind(), kind).map(|()| (id, data))
         };
         after.iter().map(check).collect()
@@ -108,7 +112,7 @@ impl Graph {
         to: &[Handle],
         check: impl Fn(u32, u32, EdgeData) -> Result,
     ) -> Result<Vec<(u32, u32, EdgeData)>> {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let resolve = |((from, data), &to)| {
             let (from, to) = (self.id_of(from)?, self.id_of(to)?);
             valid(seen.insert((from, to)))?;
@@ -196,8 +200,8 @@ impl State {
         &self,
         nodes: impl IntoIterator<Item = u32>,
         oldest: u32,
-    ) -> HashSet<u32> {
-        let (mut pending, mut found) = (Vec::from_iter(nodes), HashSet::new());
+    ) -> FxHashSet<u32> {
+        let (mut pending, mut found) = (Vec::from_iter(nodes), FxHashSet::default());
         while let Some(id) = pending.pop() {
             if id >= oldest
                 && found.insert(id)

@@ -61,7 +61,8 @@ impl Executable {
         let plan = Plan::new(graph)?;
         conditional::check(&plan)?;
         let mut state = State::default();
-        state.replace(plan);
+        state.plan = plan;
+        state.take_stock();
 
         let mut source = graph.state.lock();
         ensure(
@@ -108,8 +109,8 @@ impl Executable {
     pub fn update(&self, graph: &Graph) -> std::result::Result<(), Mismatch> {
         let new = Plan::new(graph).map_err(|_| Mismatch::default())?;
         let mut state = self.state.lock();
-        let plan = update::plan(&state.plan, &new)?;
-        state.replace(plan);
+        update::plan(&mut state.plan, new)?;
+        state.take_stock();
         Ok(())
     }
 
@@ -119,12 +120,13 @@ impl Executable {
         let work = work.map_err(|refusal| refusal.code)?;
         self.with_step(node, |step| {
             valid(update::can_be_set(&step.work) && update::can_be_set(&work))?;
-            let work = step.work.succeeded_by(work)?;
+            let mut work = step.work.succeeded_by(work)?;
             let refusal = match work {
                 Work::Child(_) => Error::GRAPH_EXEC_UPDATE_FAILURE,
                 _ => Error::INVALID_VALUE,
             };
-            step.work = update::work(&step.work, &work, node).map_err(|_| refusal)?;
+            update::fit(&step.work, &mut work, node).map_err(|_| refusal)?;
+            step.work = work;
             Ok(())
         })
     }
@@ -155,10 +157,11 @@ impl Executable {
 }
 
 impl State {
-    fn replace(&mut self, plan: Plan) {
+    /// Follows each change of the plan.
+    fn take_stock(&mut self) {
         self.retire();
-        plan.list_memory(&mut self.holdings.memory);
-        plan.walk(&mut |plan| {
+        self.plan.list_memory(&mut self.holdings.memory);
+        self.plan.walk(&mut |plan| {
             self.holdings
                 .conditions
                 .extend(plan.conditions.iter().cloned());
@@ -166,7 +169,6 @@ impl State {
                 .objects
                 .extend((!plan.objects.is_empty()).then(|| plan.objects.clone()));
         });
-        self.plan = plan;
     }
 
     fn retire(&mut self) {

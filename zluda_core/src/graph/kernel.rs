@@ -3,7 +3,7 @@
 use crate::{
     Error, Handle, Result,
     context::Context,
-    launch::{self, Arguments, Shape},
+    launch::{self, Arguments, Order, Shape},
     module::{Function, Kernel},
     stream::Stream,
     unsupported,
@@ -135,13 +135,14 @@ impl KernelCall {
     }
 
     /// Gives the launch's count.
-    pub(super) fn run(&self, stream: &Stream) -> Result<u64> {
+    pub(super) fn run(&self, stream: &Stream, order: Order) -> Result<u64> {
         self.function.module.check_loaded()?;
         launch::submit(
             stream,
             &self.function,
             self.shape,
             Arguments::Packed(&self.arguments.bytes),
+            order,
         )
     }
 }

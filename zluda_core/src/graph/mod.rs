@@ -1,7 +1,7 @@
 //! Graphs: work that is described once and launched many times.
 //!
 //! A [`Graph`] is what the program edits. Instantiating it sorts its nodes into a list, and a
-//! launch gives that list to one stream, so backends need to know nothing of graphs.
+//! launch gives that list to one stream, so backends only hear which launches may overlap.
 
 mod allocations;
 pub mod capture;
@@ -32,7 +32,7 @@ use crate::{
 };
 use conditional::Condition;
 use cuda_types::CUgraphNodeType as Type;
-use edges::Edge;
+use edges::Edges;
 use parking_lot::Mutex;
 use std::{
     collections::{BTreeMap, HashMap},
@@ -79,8 +79,8 @@ enum Owner {
 struct Entry {
     handle: Handle,
     work: Work,
-    inputs: Vec<Edge>,
-    outputs: Vec<Edge>,
+    inputs: Edges,
+    outputs: Edges,
 }
 
 /// What a node does. `G` is how it holds the graphs inside it.
@@ -297,6 +297,14 @@ impl<G> Work<G> {
         match self {
             Self::Plain(_) => &[],
             Self::Child(graph) => std::slice::from_ref(graph),
+            Self::Conditional(_, bodies) => bodies,
+        }
+    }
+
+    fn graphs_mut(&mut self) -> &mut [G] {
+        match self {
+            Self::Plain(_) => &mut [],
+            Self::Child(graph) => std::slice::from_mut(graph),
             Self::Conditional(_, bodies) => bodies,
         }
     }

@@ -5,6 +5,7 @@ use crate::{
     Error, Result,
     context::Context,
     event::Event,
+    launch::Order,
     memory::{self, Extent, Mode, Reservation, Surface},
     stream::{Stream, Words},
     valid,
@@ -106,22 +107,22 @@ impl Operation {
     }
 
     /// Gives the count of its last command in the stream, where that costs nothing to find out.
-    pub(super) fn run(&self, stream: &Stream) -> Result<Option<u64>> {
+    pub(super) fn run(&self, stream: &Stream, order: Order) -> Result<Option<u64>> {
         match self.context().filter(|own| own.id != stream.context.id) {
-            None => self.run_here(stream),
+            None => self.run_here(stream, order),
             Some(context) => {
                 context.check()?;
                 let helper = Stream::internal(context)?;
                 helper.wait_for(stream.mark()?)?;
-                self.run_here(&helper)?;
+                self.run_here(&helper, Order::After)?;
                 stream.wait_for(helper.mark()?).map(|()| None)
             }
         }
     }
 
-    fn run_here(&self, stream: &Stream) -> Result<Option<u64>> {
+    fn run_here(&self, stream: &Stream, order: Order) -> Result<Option<u64>> {
         match self {
-            Self::Kernel(call) => return call.run(stream).map(Some),
+            Self::Kernel(call) => return call.run(stream, order).map(Some),
             // SAFETY: by the promise made to `copy`.
             Self::Copy(_, copy) => unsafe {
                 memory::copy(stream, copy.to, copy.from, copy.extent, Mode::Deferred)?

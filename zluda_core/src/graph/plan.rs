@@ -1,19 +1,20 @@
 //! A graph's nodes in an order in which they can run.
 
-use super::{Condition, Graph, Operation, References, Refusal, State, Work};
-use crate::{Error, Handle, Result, memory::Reservation, stream::Stream};
+use super::{Condition, Edges, Entry, Graph, Operation, References, Refusal, State, Work};
+use crate::{Error, Handle, Result, launch::Order, memory::Reservation, stream::Stream};
 use cuda_types::CUgraphInstantiateResult as Cause;
+use rustc_hash::FxHashMap;
 use std::{
     cmp::Reverse,
-    collections::{BinaryHeap, HashMap},
-    sync::Arc,
+    collections::BinaryHeap,
+    sync::{Arc, OnceLock},
 };
 
 #[derive(Clone, Default)]
 pub(super) struct Plan {
     pub steps: Vec<Step>,
-    /// The index of each node's step.
-    pub positions: HashMap<Handle, usize>,
+    /// The index of each node's step, once one has been looked for.
+    positions: OnceLock<FxHashMap<Handle, usize>>,
     /// The steps that none follows, oldest node first.
     pub sinks: Vec<usize>,
     pub objects: References,
@@ -25,40 +26,41 @@ pub(super) struct Step {
     pub node: Handle,
     pub work: Work<Arc<Plan>>,
     /// Earlier steps.
-    pub inputs: Vec<usize>,
+    pub inputs: Edges<usize>,
+    /// Steps of one rank are neighbours, and none depends on another.
+    pub rank: usize,
     pub is_enabled: bool,
 }
 
 impl Plan {
     pub fn new(graph: &Graph) -> std::result::Result<Self, Refusal> {
         let state = graph.state.lock();
-        let mut plan = Self {
-            objects: state.objects.clone(),
-            conditions: state.conditions.clone(),
-            ..Self::default()
-        };
-        let position = |plan: &Self, id| plan.positions[&state.nodes[&id].handle];
-        for id in sorted(&state)? {
-            let entry = &state.nodes[&id];
-            let step = Step {
+        let nodes = Nodes::of(&state);
+        let mut positions = vec![0; nodes.entries.len()];
+        let mut steps = Vec::with_capacity(positions.len());
+        for (rank, node) in nodes.ranked(nodes.sorted()?) {
+            let entry = nodes.entries[node];
+            positions[node] = steps.len();
+            steps.push(Step {
                 node: entry.handle,
                 work: entry.work.map(|inner| Self::new(inner).map(Arc::new))?,
-                inputs: entry
-                    .inputs
-                    .iter()
-                    .map(|edge| position(&plan, edge.node))
+                inputs: nodes
+                    .ends(&entry.inputs)
+                    .map(|input| positions[input])
                     .collect(),
+                rank,
                 is_enabled: true,
-            };
-            plan.positions.insert(entry.handle, plan.steps.len());
-            plan.steps.push(step);
+            });
         }
-        let sinks = state
-            .nodes
-            .iter()
-            .filter(|(_, entry)| entry.outputs.is_empty());
-        plan.sinks = sinks.map(|(&id, _)| position(&plan, id)).collect();
-        Ok(plan)
+        let all = nodes.entries.iter().zip(positions);
+        let sinks = all.filter(|(entry, _)| entry.outputs.is_empty());
+        Ok(Self {
+            steps,
+            positions: OnceLock::new(),
+            sinks: sinks.map(|(_, position)| position).collect(),
+            objects: state.objects.clone(),
+            conditions: state.conditions.clone(),
+        })
     }
 
     /// Calls `visit` with this plan and all that are inside it.
@@ -81,22 +83,26 @@ impl Plan {
 
     /// The step of a node of this graph or of one inside it.
     pub fn step_mut(&mut self, node: Handle) -> Option<&mut Step> {
-        if let Some(&index) = self.positions.get(&node) {
+        let list = || self.steps.iter().map(|step| step.node).zip(0..).collect();
+        if let Some(&index) = self.positions.get_or_init(list).get(&node) {
             return Some(&mut self.steps[index]);
         }
-        let mut inner = self.steps.iter_mut().flat_map(|step| match &mut step.work {
-            Work::Plain(_) => &mut [],
-            Work::Child(plan) => std::slice::from_mut(plan),
-            Work::Conditional(_, plans) => &mut plans[..],
-        });
+        let mut inner = self
+            .steps
+            .iter_mut()
+            .flat_map(|step| step.work.graphs_mut());
         inner.find_map(|plan| Arc::make_mut(plan).step_mut(node))
     }
 
     /// Gives the count of the last command, where that costs nothing to find out.
     pub fn run(&self, stream: &Stream) -> Result<Option<u64>> {
         let mut steps = self.steps.iter().filter(|step| step.is_enabled);
+        let mut last_rank = None;
         steps.try_fold(None, |_, step| match &step.work {
-            Work::Plain(operation) => operation.run(stream),
+            Work::Plain(operation) => match last_rank.replace(step.rank) == Some(step.rank) {
+                true => operation.run(stream, Order::Beside),
+                false => operation.run(stream, Order::After),
+            },
             Work::Child(plan) => plan.run(stream),
             Work::Conditional(conditional, bodies) => {
                 conditional.run(bodies, stream).map(|()| None)
@@ -105,32 +111,72 @@ impl Plan {
     }
 }
 
-/// The oldest node that is ready goes first, so a captured graph runs in the order of its calls.
-fn sorted(state: &State) -> std::result::Result<Vec<u32>, Refusal> {
-    let inputs = state
-        .nodes
-        .iter()
-        .map(|(&id, entry)| (id, entry.inputs.len()));
-    let mut waiting: HashMap<_, _> = inputs.clone().collect();
-    let mut ready: BinaryHeap<_> = inputs
-        .filter(|node| node.1 == 0)
-        .map(|node| Reverse(node.0))
-        .collect();
-    let mut order = Vec::new();
-    while let Some(Reverse(id)) = ready.pop() {
-        order.push(id);
-        for edge in &state.nodes[&id].outputs {
-            let left = waiting.entry(edge.node).or_default();
-            *left -= 1;
-            ready.extend((*left == 0).then_some(Reverse(edge.node)));
+/// A graph's nodes, numbered from 0 in the order of their creation.
+struct Nodes<'a> {
+    entries: Vec<&'a Entry>,
+    ids: Vec<u32>,
+}
+
+impl<'a> Nodes<'a> {
+    fn of(state: &'a State) -> Self {
+        let (ids, entries) = state.nodes.iter().unzip();
+        Self { entries, ids }
+    }
+
+    fn ends(&self, edges: &Edges) -> impl Iterator<Item = usize> {
+        // A node's number is its id, unless older ones have been destroyed.
+        edges
+            .iter()
+            .map(|edge| match self.ids.get(edge.node as usize) {
+                Some(&id) if id == edge.node => id as usize,
+                _ => self.ids.partition_point(|&id| id < edge.node),
+            })
+    }
+
+    /// The oldest node that is ready goes first, which for a captured graph is the order of its calls.
+    fn sorted(&self) -> std::result::Result<Vec<usize>, Refusal> {
+        let mut waiting: Vec<_> = self.entries.iter().map(|it| it.inputs.len()).collect();
+        let roots = (0..waiting.len()).filter(|&node| waiting[node] == 0);
+        let mut ready: BinaryHeap<_> = roots.map(Reverse).collect();
+        let mut order = Vec::with_capacity(waiting.len());
+        while let Some(Reverse(node)) = ready.pop() {
+            order.push(node);
+            for output in self.ends(&self.entries[node].outputs) {
+                waiting[output] -= 1;
+                ready.extend((waiting[output] == 0).then_some(Reverse(output)));
+            }
+        }
+        match waiting.iter().position(|&inputs| inputs > 0) {
+            None => Ok(order),
+            Some(stuck) => Err(Refusal {
+                code: Error::INVALID_VALUE,
+                cause: Cause::INVALID_STRUCTURE,
+                node: self.entries[stuck].handle,
+            }),
         }
     }
-    match state.nodes.iter().find(|(id, _)| waiting[id] > 0) {
-        None => Ok(order),
-        Some((_, entry)) => Err(Refusal {
-            code: Error::INVALID_VALUE,
-            cause: Cause::INVALID_STRUCTURE,
-            node: entry.handle,
-        }),
+
+    /// Where kernels follow one another, moves each up to the earliest rank that its edges allow.
+    fn ranked(&self, order: Vec<usize>) -> Vec<(usize, usize)> {
+        let mut ranks = vec![0; order.len()];
+        let (mut earliest, mut unused) = (0, 0);
+        let rank = |node: usize| {
+            let entry = self.entries[node];
+            ranks[node] = match &entry.work {
+                Work::Plain(Operation::Kernel(call)) if !call.shape.cooperative => {
+                    let after = self.ends(&entry.inputs).map(|input| ranks[input] + 1);
+                    after.fold(earliest, usize::max)
+                }
+                _ => {
+                    earliest = unused + 1;
+                    unused
+                }
+            };
+            unused = unused.max(ranks[node] + 1);
+            (ranks[node], node)
+        };
+        let mut ranked: Vec<_> = order.into_iter().map(rank).collect();
+        ranked.sort_by_key(|&(rank, _)| rank);
+        ranked
     }
 }

@@ -31,17 +31,17 @@ impl Mismatch {
     }
 }
 
-/// The old plan with the new one's work. Its steps still go by the old graph's nodes.
-pub(super) fn plan(old: &Plan, new: &Plan) -> Updated<Plan> {
-    let mut updated = Plan {
-        objects: new.objects.clone(),
-        conditions: new.conditions.clone(),
-        ..old.clone()
-    };
-    for (step, partner) in new.steps.iter().zip(partners(old, new)?) {
-        updated.steps[partner].work = work(&old.steps[partner].work, &step.work, step.node)?;
+/// Gives the old plan the new one's work, or changes nothing. Its steps keep their nodes.
+pub(super) fn plan(old: &mut Plan, mut new: Plan) -> Updated<()> {
+    let partners = partners(old, &new)?;
+    for (step, &partner) in new.steps.iter_mut().zip(&partners) {
+        fit(&old.steps[partner].work, &mut step.work, step.node)?;
     }
-    Ok(updated)
+    for (step, partner) in new.steps.into_iter().zip(partners) {
+        old.steps[partner].work = step.work;
+    }
+    (old.objects, old.conditions) = (new.objects, new.conditions);
+    Ok(())
 }
 
 /// The old step for each new one. The sinks pair up in order, and so do each pair's inputs.
@@ -79,12 +79,9 @@ fn partners(old: &Plan, new: &Plan) -> Updated<Vec<usize>> {
     Ok(partners.into_iter().flatten().collect())
 }
 
-pub(super) fn work(
-    old: &Work<Arc<Plan>>,
-    new: &Work<Arc<Plan>>,
-    node: Handle,
-) -> Updated<Work<Arc<Plan>>> {
-    let obstacle = match (old, new) {
+/// Makes new work ready to take the place of the old.
+pub(super) fn fit(old: &Work<Arc<Plan>>, new: &mut Work<Arc<Plan>>, node: Handle) -> Updated<()> {
+    let obstacle = match (old, &*new) {
         _ if old.kind() != new.kind() => Some(Cause::ERROR_NODE_TYPE_CHANGED),
         (Work::Plain(old), Work::Plain(new)) => obstacle(old, new),
         (Work::Conditional(a, old), Work::Conditional(b, new))
@@ -97,8 +94,11 @@ pub(super) fn work(
     if let Some(cause) = obstacle {
         return Err(Mismatch::at(cause, node));
     }
-    let mut olds = old.graphs().iter();
-    new.map(|new| plan(olds.next().unwrap_or(new), new).map(Arc::new))
+    for (old, new) in old.graphs().iter().zip(new.graphs_mut()) {
+        let fresh = std::mem::replace(new, old.clone());
+        plan(Arc::make_mut(new), Arc::unwrap_or_clone(fresh))?;
+    }
+    Ok(())
 }
 
 /// We could make any change, but programs test for NVIDIA's limits.

@@ -24,7 +24,7 @@ const PIPELINE_BYTES: u64 = 4 << 20;
 const BACKLOG_BYTES: u64 = 64 << 20;
 /// Less than this is not worth starting a thread for.
 const BYTES_PER_THREAD: u64 = 4 << 20;
-const MOST_THREADS: u64 = 4;
+const MOST_THREADS: u64 = 8;
 
 /// # Safety
 /// A surface that the driver does not know is memory of the program, readable or writable over the

@@ -74,6 +74,9 @@ impl Function {
             if blocks * size > best_blocks * best_size {
                 (best_blocks, best_size) = (blocks, size);
             }
+            if best_blocks * best_size == MAX_THREADS_PER_MULTIPROCESSOR {
+                break;
+            }
         }
         Ok((
             best_blocks * self.module.context.device.info.multiprocessors,

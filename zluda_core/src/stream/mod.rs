@@ -25,7 +25,7 @@ use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
-use zluda_hal::{Command, Point};
+use zluda_hal::{Command, Launch, Point};
 
 static STREAMS: Table<Stream> = Table::new(Kind::Stream);
 
@@ -67,7 +67,7 @@ impl Stream {
             .remove(handle, Error::INVALID_HANDLE)?
             .context
             .device;
-        device.timelines.trim();
+        device.timelines.tidy();
         Ok(())
     }
 
@@ -150,6 +150,10 @@ impl Stream {
     /// Enqueues a command behind all that it has to follow, and returns its count.
     pub(crate) fn submit(&self, command: Command) -> Result<u64> {
         self.in_order(|| self.timeline.queue.submit(command))
+    }
+
+    pub(crate) fn submit_beside(&self, launch: Launch) -> Result<u64> {
+        self.in_order(|| self.timeline.queue.submit_beside(launch))
     }
 
     /// The point that a command submitted now would start at.
