@@ -1,9 +1,10 @@
 //! Matrix operations for a warp, which compiled code calls on processors with AVX2.
 //!
 //! Written out at each use they would take long to compile, and LLVM would not keep the sums in registers.
+//! They use plain loops, since a closure with these features is not inlined through `array::map`.
 
 use crate::abi::{Register, RegisterPair};
-use std::{arch::x86_64::*, array::from_fn, mem::transmute};
+use std::{arch::x86_64::*, mem::transmute};
 use zluda_ptx::ir::{Factors, Matrix};
 
 /// Eight lanes of a register. In a factor they hold two lines of four words.
@@ -70,12 +71,13 @@ pub unsafe extern "C" fn multiply(
         ),
         // Sums of 32 such products are exact as floats.
         Matrix::Multiply(Factors::Bytes { signed }) => {
-            let bytes = |side: usize, words| -> [_; 4] {
+            let bytes = |side: usize, words| {
                 let mask = _mm256_set1_epi32(if signed[side] { -1 } else { 0xff });
-                from_fn(|index| {
-                    let at_top = _mm256_sllv_epi32(words, _mm256_set1_epi32(24 - 8 * index as i32));
+                let byte = |shift| {
+                    let at_top = _mm256_sllv_epi32(words, _mm256_set1_epi32(shift));
                     _mm256_cvtepi32_ps(_mm256_and_si256(_mm256_srai_epi32::<24>(at_top), mask))
-                })
+                };
+                [byte(24), byte(16), byte(8), byte(0)]
             };
             let add = |sum, addend| _mm256_add_epi32(_mm256_cvtps_epi32(sum), addend);
             product(left, right, sums, bytes, add)
@@ -93,34 +95,43 @@ fn product<const N: usize>(
     widen: impl Fn(usize, Piece) -> [__m256; N],
     add: impl Fn(__m256, Piece) -> Piece,
 ) {
-    // Each vector holds the even columns and then the odd ones.
-    let columns = right
-        .each_ref()
-        .map(|tile| transpose(pieces(tile)).map(|words| widen(1, words)));
-    for (tile, [even, odd]) in sums.into_iter().enumerate() {
-        let mut rows = [_mm256_setzero_ps(); 8];
-        for (left, columns) in left.iter().zip(&columns) {
-            // SAFETY: a vector is eight floats.
-            let lanes = |vector| unsafe { transmute::<__m256, [f32; 8]>(vector) };
-            let elements = pieces(&left[tile]).map(|words| widen(0, words).map(lanes));
+    let widen_all = |side, [a, b, c, d]: [Piece; 4]| {
+        [
+            widen(side, a),
+            widen(side, b),
+            widen(side, c),
+            widen(side, d),
+        ]
+    };
+    let mut rows = [[_mm256_setzero_ps(); 8]; 2];
+    for (left, right) in left.iter().zip(right) {
+        // Each vector holds the even columns and then the odd ones.
+        let columns = widen_all(1, transpose(pieces(right)));
+        for (tile, rows) in left.iter().zip(&mut rows) {
+            let elements = widen_all(0, pieces(tile));
             // From memory, a broadcast takes no turn on the arithmetic units.
-            let elements = std::hint::black_box(&elements);
+            let elements = std::hint::black_box(&elements).as_ptr();
+            // SAFETY: a vector is eight floats.
+            let elements = unsafe { &*elements.cast::<[[[f32; 8]; N]; 4]>() };
+            let mut sums = *rows;
             for (place, columns) in columns.iter().enumerate() {
                 for (index, &columns) in columns.iter().enumerate() {
-                    for (row, sums) in rows.iter_mut().enumerate() {
+                    for (row, sums) in sums.iter_mut().enumerate() {
                         let element = elements[row / 2][index][row % 2 * 4 + place];
                         *sums = _mm256_fmadd_ps(_mm256_set1_ps(element), columns, *sums);
                     }
                 }
             }
+            *rows = sums;
         }
-        let evens: [_; 4] =
-            from_fn(|at| _mm256_permute2f128_ps::<0x20>(rows[2 * at], rows[2 * at + 1]));
-        let odds: [_; 4] =
-            from_fn(|at| _mm256_permute2f128_ps::<0x31>(rows[2 * at], rows[2 * at + 1]));
-        for (sums, addends) in [(evens, even), (odds, odd)] {
-            *addends = register(from_fn(|at| add(sums[at], pieces(addends)[at])));
+    }
+    for (rows, [even, odd]) in rows.iter().zip(sums) {
+        let (mut evens, mut odds) = (pieces(even), pieces(odd));
+        for (at, &[first, second]) in rows.as_chunks().0.iter().enumerate() {
+            evens[at] = add(_mm256_permute2f128_ps::<0x20>(first, second), evens[at]);
+            odds[at] = add(_mm256_permute2f128_ps::<0x31>(first, second), odds[at]);
         }
+        (*even, *odd) = (register(evens), register(odds));
     }
 }
 
@@ -156,14 +167,15 @@ pub unsafe extern "C" fn load_tiles(
         // SAFETY: the caller vouches for the offsets.
         let line = |index| unsafe { _mm_loadu_si128(start(index).cast()) };
         *tile = register(if transposed == 0 {
-            from_fn(|at| _mm256_set_m128i(line(2 * at + 1), line(2 * at)))
+            let pair = |first| _mm256_set_m128i(line(first + 1), line(first));
+            [pair(0), pair(2), pair(4), pair(6)]
         } else {
             // For each place in a quad, its word in each of the eight quads.
-            let places = from_fn(|place| {
+            let place = |place: usize| {
                 let (x, y) = (line(2 * place), line(2 * place + 1));
                 _mm256_set_m128i(_mm_unpackhi_epi16(x, y), _mm_unpacklo_epi16(x, y))
-            });
-            let [a, b, c, d] = transpose(places);
+            };
+            let [a, b, c, d] = transpose([place(0), place(1), place(2), place(3)]);
             [
                 _mm256_permute2x128_si256::<0x20>(a, b),
                 _mm256_permute2x128_si256::<0x20>(c, d),
