@@ -51,13 +51,11 @@ pub fn windows<'a>(functions: impl Iterator<Item = &'a Function>) -> Vec<Space> 
     for function in functions {
         for value in flows(&function.body).iter().flat_map(Flow::sources) {
             // A tag is either packed with an offset, or part of a constant pointer.
-            let tag = function
-                .constant(value)
-                .map(|bits| match function.ty(value) {
-                    Type::I64 => bits >> 32,
-                    _ => bits,
-                });
-            let space = tag.map_or(Space::Global, |tag| window::space(tag as u32));
+            let space = match (function.constant(value), function.ty(value)) {
+                (Some(bits), Type::I64) => window::near(bits).unwrap_or(Space::Global),
+                (Some(tag), _) => window::space(tag as u32),
+                (None, _) => Space::Global,
+            };
             windows.extend((space != Space::Global && !windows.contains(&space)).then_some(space));
         }
     }
@@ -95,9 +93,9 @@ fn constant_origins(function: &Function, mut origins: Facts<Origin>) -> Facts<Or
 }
 
 fn origin_of(function: &Function, value: Value, origins: &Facts<Origin>) -> Origin {
-    function
-        .constant(value)
-        .map_or(origins[value], |bits| from_tag(bits >> 32))
+    function.constant(value).map_or(origins[value], |bits| {
+        window::near(bits).map_or(Origin::Outside, Origin::Window)
+    })
 }
 
 fn origin(function: &Function, flow: &Flow, origins: &Facts<Origin>) -> Origin {
@@ -116,8 +114,15 @@ fn origin(function: &Function, flow: &Flow, origins: &Facts<Origin>) -> Origin {
         Op::Pack => function.constant(args[1]).map_or(Unknown, from_tag),
         Op::Binary(op) => {
             let high_half = function.constant(args[1]).map(|bits| (bits >> 32) as u32);
+            // Subtracting a constant pointer becomes adding its negative.
+            let changes_tag = |&arg: &Value| {
+                of(arg) == Outside && function.constant(arg).is_some_and(window::may_hold_tags)
+            };
+            let negated = function.constant(args[1]).map(u64::wrapping_neg);
             match (op, of(args[0]), of(args[1])) {
                 (_, Undefined, _) | (_, _, Undefined) => Undefined,
+                (Binary::Add, Window(x), _) if negated.and_then(window::near) == Some(x) => Outside,
+                (Binary::Add | Binary::Sub, ..) if args.iter().any(changes_tag) => Unknown,
                 (_, Outside, Outside) => Outside,
                 (Binary::Add | Binary::Sub, window @ Window(_), Outside)
                 | (Binary::Add, Outside, window @ Window(_)) => window,
