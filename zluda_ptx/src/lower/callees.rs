@@ -5,7 +5,7 @@ use super::{
     call::{Words, join, split},
     *,
 };
-use crate::{ir::dataflow::*, module::Definition};
+use crate::ir::dataflow::*;
 use syntax::Operand;
 
 /// Sizes in PTX instructions. A kernel up to this size, with its calls inlined, has no callees.

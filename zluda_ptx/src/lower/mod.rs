@@ -20,7 +20,7 @@ use crate::{
     error::{Error, ErrorKind, Location, Result},
     flow::{BlockId, Exit, Graph, Var},
     ir::*,
-    module::{Layout, Module, Signature, SymbolId},
+    module::{Definition, Layout, Module, Signature, SymbolId},
     passes,
     syntax::{self, Routine},
     texture::Modes,
@@ -140,6 +140,19 @@ impl Program<'_, '_> {
         })
     }
 
+    /// NVIDIA rounds a kernel's static shared size up only if its module has dynamic shared memory.
+    fn shared_size_unit(&self) -> u32 {
+        let unit = |definition: &Definition| match *definition {
+            Definition::Shared {
+                size: None,
+                alignment,
+            } => alignment.max(16),
+            _ => 1,
+        };
+        let symbols = self.module.symbols.values();
+        symbols.fold(1, |most, symbol| most.max(unit(&symbol.definition)))
+    }
+
     fn lower(&self, callees: &Callees, edit: &dyn Fn(&mut Graph)) -> Result<Kernel> {
         let routine = self.routine(self.kernel)?;
         if routine.needs_clusters {
@@ -177,7 +190,7 @@ impl Program<'_, '_> {
         Ok(Kernel {
             hidden: spaces.hidden,
             uses_stack,
-            declared_shared: spaces.declared_shared.place(0, 16) as u32,
+            declared_shared: spaces.declared_shared.place(0, self.shared_size_unit()) as u32,
             ..Kernel::new(self.signature.name.clone(), function)
         })
     }

@@ -28,6 +28,24 @@ fn best_block(
 }
 
 cases!(
+    // These are the sizes that ptxas reports.
+    fn static_shared_size_is_rounded_only_beside_dynamic_shared_memory() {
+        for (dynamic, size) in [
+            ("", 36),
+            (".extern .shared .align 4 .b8 more[];", 48),
+            (".extern .shared .align 64 .b8 more[];", 64),
+        ] {
+            let module = module_of(&format!(
+                ".version 8.0\n.target sm_80\n.address_size 64\n{dynamic}
+                .visible .entry k() {{
+                    .shared .align 4 .b8 fixed[36];
+                    st.volatile.shared.u32 [fixed], 1;
+                }}"
+            ));
+            is(value(function(module, c"k"), A::SHARED_SIZE_BYTES), size);
+        }
+    }
+
     fn attributes_follow_the_ptx() {
         let shared = kernel(c"shared_memory");
         is(
