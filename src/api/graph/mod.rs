@@ -133,9 +133,8 @@ pub fn cuGraphNodeGetType(node: Handle, kind: Out<CUgraphNodeType>) -> Result {
     kind.set(Node::find(node)?.read(|work| Ok(work.kind()))?)
 }
 
-/// The flags ask for details, of which we always give the same few.
-pub fn cuGraphDebugDotPrint(graph: Handle, path: Text, _: c_uint) -> Result {
-    let text = Graph::find(graph)?.to_dot();
+pub fn cuGraphDebugDotPrint(graph: Handle, path: Text, flags: c_uint) -> Result {
+    let text = Graph::find(graph)?.to_dot(flags);
     std::fs::write(OsStr::from_bytes(path.get()?.to_bytes()), text)
         .map_err(|_| Error::OPERATING_SYSTEM)
 }

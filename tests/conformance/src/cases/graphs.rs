@@ -406,10 +406,13 @@ cases!(
             &[empty_node(graph, &[])],
             kernel_params(kernel(c"store"), &[0, 0]),
         );
-        let dot = images::temporary_file("", |path| {
-            ok(cuGraphDebugDotPrint(graph, path, 0));
-            std::fs::read_to_string(text(path as _)).unwrap()
+        let [dot, verbose] = [0, CUgraphDebugDot_flags::VERBOSE.0].map(|flags| {
+            images::temporary_file("", |path| {
+                ok(cuGraphDebugDotPrint(graph, path, flags));
+                std::fs::read_to_string(text(path as _)).unwrap()
+            })
         });
+        holds(verbose.contains("store") && verbose.len() > dot.len());
         holds(dot.starts_with("digraph") && dot.contains("store") && dot.contains("->"));
         is(
             cuGraphDebugDotPrint(graph, c"/no/such/file", 0),
