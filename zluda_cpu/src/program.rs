@@ -74,8 +74,13 @@ impl CpuProgram {
         }
     }
 
-    /// Allocates nothing unless it has to compile.
-    pub fn variant(&self, grid: [u32; 3], block: [u32; 3]) -> Result<Arc<Variant>> {
+    /// Allocates nothing unless it has to compile, which it first announces.
+    pub fn variant(
+        &self,
+        grid: [u32; 3],
+        block: [u32; 3],
+        announce: impl FnOnce(),
+    ) -> Result<Arc<Variant>> {
         let specific = Some(Block::Fixed(block)).filter(|it| grid[0] <= it.max_grid_x());
         let row = (block[1..] == [1, 1]).then_some(Block::AnyRow);
         let general = self.options(row.unwrap_or(Block::Any));
@@ -89,11 +94,13 @@ impl CpuProgram {
         let find = |wanted| variants.iter().find(|(options, _)| *options == wanted);
         let (options, compiled) = match (suitable.clone().find_map(find), specific.map(options)) {
             (Some((found, variant)), Some(specific)) if *found != specific && has_paid(variant) => {
+                announce();
                 variant.busy_nanoseconds.store(0, Relaxed);
                 (specific, None)
             }
             (Some((_, variant)), _) => return Ok(variant.clone()),
             (None, specific) => {
+                announce();
                 let cached = |it| Some((it, Some(self.compiler.cached(&self.kernel, it)?)));
                 let fresh = specific.filter(|_| has_room(&variants)).unwrap_or(general);
                 on_compiler_stack(|| { suitable }.find_map(cached)).unwrap_or((fresh, None))
