@@ -110,6 +110,7 @@ int main() {
     cudaGraph_t graph;
     cudaGraphExec_t executable;
     Array<long long> replayed(1);
+    CHECK(cudaDeviceSynchronize());
     CHECK(cudaStreamCreate(&stream));
     CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     ordered<<<1, 1, 0, stream>>>(replayed);

@@ -65,8 +65,11 @@ impl Grid {
         self.params.truncate(signature.params_size as usize);
         let arguments = Arguments::Packed(&self.params);
         launch(stream, &self.function, self.shape, arguments).inspect_err(|error| {
-            let name = &signature.name;
-            report(format!("a kernel could not launch `{name}`: {error:?}"));
+            let (name, cause) = (&signature.name, error.describe().unwrap_or_default().1);
+            report(format!(
+                "a kernel could not launch `{name}`: {}",
+                cause.to_string_lossy()
+            ));
         })?;
         let hidden = &self.function.lowered()?.kernel.hidden;
         Ok(hidden.iter().any(|hidden| hidden.0 == Hidden::Children))
