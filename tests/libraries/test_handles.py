@@ -34,7 +34,7 @@ def test_streams_and_workspaces(handle):
     stream, workspace = create("cuStreamCreate", 0), Array(np.zeros(1024, np.uint8))
     call("cublasSetStream_v2", handle, stream)
     assert query("cublasGetStream_v2", handle, kind=np.uint64) == stream
-    assert status("cublasSetWorkspace_v2", handle, workspace.address + 8, 512) == INVALID_VALUE
+    call("cublasSetWorkspace_v2", handle, workspace, 1024)
     assert status("cublasDestroy_v2", 0) == NOT_INITIALIZED
 
 

@@ -48,7 +48,7 @@ def test_matmul(handle, letter, epilogue, batches, is_by_rows):
     matrices = [Matrices(stored_for(it, order), letter, 8) for it in (stored_for(a, "T"), b, c, 0 * c)]
     layouts, vector = [layout(it, is_by_rows) for it in matrices], Vector(bias, letter)
     matmul, preference = create("cublasLtMatmulDescCreate", 68, 0), create("cublasLtMatmulPreferenceCreate")
-    for number, value, size in [(3, 1, 4), (7, epilogue, 4), (8, vector.address, 8)]:
+    for number, value, size in [(3, 1, 4), (7, epilogue, 4), (8, vector.address if epilogue & BIAS else 0, 8)]:
         set_attribute("MatmulDesc", matmul, number, value, size)
     finding, placed = np.zeros(96, np.uint8), [part for pair in zip(matrices, layouts, strict=True) for part in pair]
     # PyTorch passes a handle of cuBLAS.

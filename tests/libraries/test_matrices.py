@@ -27,7 +27,8 @@ def test_gemv(handle, letter, operation, steps):
     arguments = [OPERATIONS[operation], *stored.shape, alpha, matrix, matrix.leading, vector, steps[0], beta, result]
     call(f"cublas{letter}gemv_v2", handle, *arguments, steps[1])
     assert_close(result.values(), 2 * a @ x - 3 * y, letter)
-    assert status(f"cublas{letter}gemv_v2", handle, *arguments, 0) == INVALID_VALUE
+    arguments[5] = len(stored) - 1
+    assert status(f"cublas{letter}gemv_v2", handle, *arguments, 1) == INVALID_VALUE
 
 
 def test_gemv_of_nothing_changes_nothing(handle):

@@ -86,7 +86,9 @@ impl Drop for Scratch {
 }
 
 impl Queue {
-    pub fn new(stream: usize, workspace: (u64, usize)) -> Result<Queue> {
+    pub fn new(stream: usize, (address, size): (u64, usize)) -> Result<Queue> {
+        let is_usable = address != 0 && address.is_multiple_of(16);
+        let workspace = if is_usable { (address, size) } else { (0, 0) };
         let driver = Driver::of_process()?;
         let device = Device::current(driver)?;
         Ok(Queue {

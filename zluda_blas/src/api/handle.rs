@@ -85,8 +85,7 @@ exports! {
         change(handle, true, |it| (it.stream, it.workspace) = (stream, (0, 0)))
     }
     cublasSetWorkspace_v2; (handle: Shared, address: u64, size: usize) {
-        require(address.is_multiple_of(256), "the workspace is not aligned to 256 bytes")?;
-        change(handle, true, |it| it.workspace = (address, if address == 0 { 0 } else { size }))
+        change(handle, true, |it| it.workspace = (address, size))
     }
     cublasSetPointerMode_v2; (handle: Shared, mode: i32) {
         change(handle, matches!(mode, 0 | 1), |it| it.has_scalars_on_device = mode == 1)

@@ -23,9 +23,9 @@ enumeration!(IsUnit, Error::Invalid("there is no such kind of diagonal"); 0 => I
 /// A vector's address and increment.
 type Spaced = (u64, i64);
 
-fn vector(ty: Type, (address, increment): Spaced, length: i64) -> Result<Matrix> {
-    require(increment != 0, "an increment is zero")?;
-    Ok(Matrix::vector(ty, address, length, increment))
+/// Like NVIDIA's library, and unlike its manual, this takes an increment of zero.
+fn vector(ty: Type, (address, increment): Spaced, length: i64) -> Matrix {
+    Matrix::vector(ty, address, length, increment)
 }
 
 /// A matrix's address and leading dimension, its operation, and its rows and columns before that.
@@ -42,8 +42,8 @@ fn gemv(
     let [rows, depth] = if operation == Plain { [m, n] } else { [n, m] };
     let matrices = [
         Matrix::stored(ty, a, lda, operation, [rows, depth])?,
-        vector(ty, x, depth)?,
-        vector(ty, y, rows)?,
+        vector(ty, x, depth),
+        vector(ty, y, rows),
     ];
     // Unlike GEMM, this leaves `y` as it is if the sums are empty.
     multiply(
@@ -67,7 +67,7 @@ fn ger(
 ) -> Result {
     let (a, factors) = (
         Matrix::stored(ty, a, lda, Plain, [m, n])?,
-        [vector(ty, x, m)?, vector(ty, y, n)?.after(operation)],
+        [vector(ty, x, m), vector(ty, y, n).after(operation)],
     );
     let outcome = Outcome::scaled(handle.scalar(alpha, ty)?, Scalar::constant(ty, 1.0), a, a);
     Product {
@@ -168,7 +168,7 @@ exports! { sized
 
     cublasStrsv_v2 = F32, cublasDtrsv_v2 = F64, cublasCtrsv_v2 = C32, cublasZtrsv_v2 = C64;
     (handle: Handle, half: IsLower, operation: Operation, diagonal: IsUnit, n: Int, a: u64, lda: Int, x: u64, incx: Int) {
-        let (triangle, x) = ((IsRight(false), half, operation, diagonal), vector(T, (x, incx), n)?);
+        let (triangle, x) = ((IsRight(false), half, operation, diagonal), vector(T, (x, incx), n));
         system(triangle, (a, lda), Scalar::constant(T, 1.0), x, [n, 1])?.solve(&handle.queue()?)
     }
 }

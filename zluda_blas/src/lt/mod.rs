@@ -152,8 +152,7 @@ exports! {
         require(bias.is_none_or(|bias| bias.place.address != 0), "the bias is null")?;
         let is_on_device = matmul.get(Matmul::POINTER_MODE)? == 1;
         let scaled = Outcome::scaled(alpha.scalar(scale, is_on_device)?, beta.scalar(scale, is_on_device)?, addend, to);
-        let is_usable = workspace != 0 && workspace.is_multiple_of(16);
-        let queue = Queue::new(stream, if is_usable { (workspace, workspace_size) } else { (0, 0) })?;
+        let queue = Queue::new(stream, (workspace, workspace_size))?;
         Product { outcome: Outcome { bias, activation, ..scaled }, ..product }.run(&queue)
     }
 
