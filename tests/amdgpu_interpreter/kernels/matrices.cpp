@@ -2,6 +2,8 @@
 #include "case.h"
 
 using Words = Vector<i32, 4>;
+using Floats = Vector<f32, 4>;
+using Sums = Vector<i32, 8>;
 
 INLINE i32 dot(u32 x, u32 y, bool x_is_signed, bool y_is_signed) {
     i32 sum = 0;
@@ -12,7 +14,7 @@ INLINE i32 dot(u32 x, u32 y, bool x_is_signed, bool y_is_signed) {
 }
 
 // Small whole numbers, so that any order of summing gives the same.
-INLINE Vector<f32, 4> numbers(u32 word) {
+INLINE Floats numbers(u32 word) {
     return {f32(i8(word)), f32(i8(word >> 8)), f32(i8(word >> 16)), f32(i8(word >> 24))};
 }
 
@@ -24,9 +26,9 @@ CASE(products_in_quads) {
 #pragma unroll
     for (int n = 0; n < 4; n++) {
         i32 sum = c + dot(t.from(t.item() / 4 * 4 + n, a), b, true, true);
-        CHECK(CDNA(__builtin_amdgcn_mfma_i32_4x4x4i8(a, b, c, 0, 0, 0)[n], sum));
-        CHECK(CDNA(__builtin_amdgcn_mfma_f32_4x4x4f16(halves(a), halves(b), f32(c), 0, 0, 0)[n], f32(sum)));
-        CHECK(CDNA(__builtin_amdgcn_mfma_f32_4x4x4bf16_1k(brains(a), brains(b), f32(c), 0, 0, 0)[n], f32(sum)));
+        CHECK(CDNA(__builtin_amdgcn_mfma_i32_4x4x4i8(a, b, Words(c), 0, 0, 0)[n], sum));
+        CHECK(CDNA(__builtin_amdgcn_mfma_f32_4x4x4f16(halves(a), halves(b), Floats(f32(c)), 0, 0, 0)[n], f32(sum)));
+        CHECK(CDNA(__builtin_amdgcn_mfma_f32_4x4x4bf16_1k(brains(a), brains(b), Floats(f32(c)), 0, 0, 0)[n], f32(sum)));
     }
 }
 
@@ -45,7 +47,7 @@ CASE(products_in_waves) {
             u32 row = t.from(item / 32 * 32 + 2 * n + item / 16 % 2, a[k]);
             sums[0] += dot(row, b[k], true, false), sums[1] += dot(row, b[k], false, true);
         }
-        CHECK(RDNA(__builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, a, false, b, c, false)[n], sums[0]));
-        CHECK(RDNA(__builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(false, a, true, b, c, false)[n], sums[1]));
+        CHECK(RDNA(__builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, a, false, b, Sums(c), false)[n], sums[0]));
+        CHECK(RDNA(__builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(false, a, true, b, Sums(c), false)[n], sums[1]));
     }
 }

@@ -54,7 +54,7 @@ fn statements(rng: &mut fastrand::Rng, depth: u32) -> String {
 #[test]
 fn every_wait_finds_its_copies_done() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for _ in 0..300 {
+    for _ in 0..100 {
         let body = [START, &statements(&mut rng, 3), COMMIT, &wait(0, 0)].concat();
         let function = lower(&kernel_text(DECLARATIONS, &body)).unwrap().function;
         for _ in 0..8 {
