@@ -3,7 +3,9 @@
 // builds: sm80
 #include "common.h"
 
-__device__ int rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__device__ int rank_in_block() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 
 // All lanes shuffle four times, but some do more of that in the first loop than others.
 __device__ int staggered(int value, int early) {

@@ -29,7 +29,8 @@ __device__ __noinline__ Triple stir(State *state, const unsigned *anywhere, unsi
     return {(int)seed, seed * 0.25, (short)(seed >> 9)};
 }
 
-template <int DEPTH> __device__ __noinline__ unsigned descend(State *state, const unsigned *in, unsigned seed, int *visits) {
+template <int DEPTH>
+__device__ __noinline__ unsigned descend(State *state, const unsigned *in, unsigned seed, int *visits) {
     if constexpr (DEPTH == 0) {
         unsigned own[4] = {seed, seed * 3, seed + blockIdx.x, ~seed};
         Triple triple = stir(state, seed & 1 ? own : seed & 2 ? table + 8 : in, seed, visits);
