@@ -50,10 +50,10 @@ pub fn cuIpcCloseMemHandle(address: u64) -> Result {
 
 pub fn cuIpcGetEventHandle(handle: Out<CUipcEventHandle>, event: Handle) -> Result {
     valid(!event.is_null())?;
-    handle.set_with(|| {
-        let reserved = characters(Event::find(event)?.export()?);
-        Ok(CUipcEventHandle { reserved })
-    })
+    // Warp tells a refusal by these zeros.
+    handle.set(CUipcEventHandle { reserved: [0; _] })?;
+    let reserved = characters(Event::find(event)?.export()?);
+    handle.set(CUipcEventHandle { reserved })
 }
 
 pub fn cuIpcOpenEventHandle(event: Out<CUevent>, handle: CUipcEventHandle) -> Result {
