@@ -1,5 +1,6 @@
 //! Finds the kernels in which one thread may wait for another, other than at a barrier.
 
+use super::layout::Layout;
 use rustc_hash::FxHashSet;
 use zluda_ptx::ir::{Function, Instruction, Op, Sharing, Space, Statement, Value, walk};
 
@@ -7,11 +8,12 @@ use zluda_ptx::ir::{Function, Instruction, Op, Sharing, Space, Statement, Value,
 pub struct Uses(FxHashSet<Value>);
 
 impl Uses {
-    pub fn new(function: &Function) -> Self {
-        let mut used = FxHashSet::default();
-        walk(&function.body, &mut |statement| {
-            used.extend(statement.operands())
-        });
+    pub fn new(layout: &Layout) -> Self {
+        let mut used = FxHashSet::<Value>::default();
+        used.extend(layout.callees.iter().flat_map(|callee| &callee.yields));
+        for body in layout.bodies() {
+            walk(body, &mut |statement| used.extend(statement.operands()));
+        }
         Self(used)
     }
 

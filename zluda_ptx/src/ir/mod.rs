@@ -107,9 +107,9 @@ pub struct Function {
     pub values: PrimaryMap<Value, ValueData>,
     pub body: Vec<Statement>,
     pub memory: MemorySizes,
-    /// What [`Op::Call`] calls, in a large kernel. Each calls only those before it, has no callees
-    /// of its own, and shares the kernel's memory. None has a barrier, warp operation, fence or
-    /// volatile access, or uses the result of an atomic.
+    /// What [`Op::Call`] calls, in a kernel that is large or prints. Each calls only those before it, has no callees
+    /// of its own, and shares the kernel's memory. None has a barrier or warp operation, or waits
+    /// for another thread.
     pub callees: Vec<Function>,
 }
 

@@ -1,5 +1,5 @@
 //! In a large kernel, the larger functions are lowered once and really called. Inlining them all
-//! would multiply the code with each level of calls.
+//! would multiply the code with each level of calls. So is the body of `printf`, if it is used often.
 
 use super::{
     call::{Words, join, split},
@@ -14,6 +14,9 @@ const LARGEST_INLINED_KERNEL: usize = 20_000;
 const SMALLEST_SHARED: usize = 100;
 /// From this size it is called anyway, since code generators are slower on larger functions.
 const SMALLEST_SPLIT: usize = 2_000;
+/// The body of `printf` and `assert`. It is seldom run, slow to compile, and waits for no thread.
+const MESSAGE_WRITER: &str = "zluda_write_message";
+const MOST_INLINED_WRITERS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct Callee {
@@ -39,6 +42,7 @@ struct Node {
     calls: Vec<SymbolId>,
     callers: usize,
     inlined_size: usize,
+    inlined_writers: usize,
     /// What a copy of it takes, as far as that has been decided.
     size: usize,
     local_size: u64,
@@ -67,6 +71,7 @@ impl CallGraph<'_, '_> {
         let mut node = Node {
             calls: self.calls(symbol, routine),
             inlined_size: routine.instructions.len(),
+            inlined_writers: self.program.writes_messages(symbol).into(),
             size: routine.instructions.len(),
             ..Node::default()
         };
@@ -77,6 +82,7 @@ impl CallGraph<'_, '_> {
             let callee = self.nodes.entry(callee).or_default();
             callee.callers += 1;
             node.inlined_size = node.inlined_size.saturating_add(callee.inlined_size);
+            node.inlined_writers = node.inlined_writers.saturating_add(callee.inlined_writers);
             node.must_inline |= callee.must_inline;
         }
         self.nodes.insert(symbol, node);
@@ -119,9 +125,8 @@ impl Program<'_, '_> {
             .spaces
             .params
             .place(self.signature.params_size.into(), 1);
-        if nodes[&self.kernel].inlined_size <= LARGEST_INLINED_KERNEL {
-            return callees;
-        }
+        let is_large = nodes[&self.kernel].inlined_size > LARGEST_INLINED_KERNEL;
+        let is_talkative = nodes[&self.kernel].inlined_writers > MOST_INLINED_WRITERS;
         for symbol in order.into_iter().filter(|&symbol| symbol != self.kernel) {
             let mut node = nodes[&symbol].clone();
             for callee in node.calls.iter().map(|callee| &nodes[callee]) {
@@ -134,7 +139,9 @@ impl Program<'_, '_> {
             } else {
                 SMALLEST_SPLIT
             };
-            if !node.must_inline && node.size >= smallest {
+            let is_worth_a_call =
+                is_large && node.size >= smallest || is_talkative && self.writes_messages(symbol);
+            if !node.must_inline && is_worth_a_call {
                 match self.lower_callee(symbol, node.local_size, &callees) {
                     Some((function, callee, spaces)) => {
                         (node.size, node.local_size) = (0, function.memory.local.into());
@@ -149,6 +156,10 @@ impl Program<'_, '_> {
             nodes.insert(symbol, node);
         }
         callees
+    }
+
+    fn writes_messages(&self, symbol: SymbolId) -> bool {
+        self.module.symbols[symbol].name == MESSAGE_WRITER
     }
 
     /// Gives nothing if the function has to be inlined. Any error in it shows then.
@@ -194,8 +205,8 @@ impl Program<'_, '_> {
         {
             returning.args.pop();
         }
-        (function.verify().is_ok() && !involves_other_threads(&function))
-            .then_some((function, callee, spaces))
+        let never_waits = self.writes_messages(symbol) || !involves_other_threads(&function);
+        (function.verify().is_ok() && never_waits).then_some((function, callee, spaces))
     }
 }
 

@@ -28,7 +28,7 @@ pub fn is_nvidias(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Module, ir::Op};
+    use crate::{Module, ir::*};
 
     /// A scheduler would make each step of a search cost as much as a step of the whole block.
     #[test]
@@ -51,5 +51,28 @@ mod tests {
                 .function
                 .contains(|op| op == Op::TakeTurns || op.is_barrier())
         );
+    }
+
+    /// Under a scheduler, and with a copy of `printf` each, a hundred checks took minutes to compile.
+    #[test]
+    fn messages_in_branches_need_no_scheduler_and_share_their_code() {
+        let check = |lane| {
+            format!("setp.eq.u32 p, %tid.x, {lane}; @p call (count), vprintf, (text, text);")
+        };
+        let text = format!(
+            ".version 7.0 .target sm_70 .address_size 64
+            .extern .func (.reg .b32 count) vprintf(.reg .b64 format, .reg .b64 arguments);
+            .entry k(.param .u64 format) {{
+                .reg .b64 text; .reg .b32 count; .reg .pred p;
+                ld.param.u64 text, [format];
+                {}
+            }}",
+            String::from_iter((0..8).map(check))
+        );
+        let kernel = Module::load(vec![text]).unwrap().lower(0, 1024).unwrap();
+        assert_eq!(kernel.function.callees.len(), 1);
+        walk(&kernel.function.body, &mut |statement| {
+            assert!(!matches!(statement, Statement::Loop(_)))
+        });
     }
 }

@@ -107,7 +107,7 @@ struct Draft {
 /// A kernel gives up fast paths, outermost first, until they fit the budget.
 pub fn emit(layout: &Layout, shapes: &Shapes, options: Options) -> Generated {
     let function = &layout.function;
-    let (uses, arrays) = (Uses::new(function), Arrays::new(function));
+    let (uses, arrays) = (Uses::new(layout), Arrays::new(function));
     let may_wait = uses.polls(function, Space::Global);
     // A gang that gave up its turn while holding a lock would never get another.
     let allows_turns = !may_wait && !uses.polls(function, Space::Shared);

@@ -64,8 +64,22 @@ impl<'a> Survey<'a> {
     /// round to `bypassed`.
     fn list(&mut self, statements: &'a [Statement], bypassed: &mut Meetings<'a>) -> Meetings<'a> {
         let mut found = Meetings::default();
+        // The result of an `activemask` with no branch since. Its lanes are all here, and no others.
+        let mut present = None;
         for statement in statements {
+            if !matches!(statement, Statement::Instruction(_)) {
+                present = None;
+            }
             let (inside, condition) = match statement {
+                Statement::Instruction(Instruction { op, args, results })
+                    if *op == Op::Ballot && self.function.constant(args[0]) == Some(1) =>
+                {
+                    present = Some(results[0]);
+                    continue;
+                }
+                Statement::Instruction(it) if is_meeting(it.op) && present == Some(it.args[0]) => {
+                    continue;
+                }
                 Statement::Instruction(instruction) => {
                     (self.instruction(statement, instruction, bypassed), None)
                 }
