@@ -4,7 +4,10 @@ from pathlib import Path
 
 from harness import Client, install, pytest_suite
 
-QUICK = ["cupy_tests/core_tests/test_scan.py"]
+QUICK = [
+    "cupy_tests/core_tests/test_scan.py",
+    "cupy_tests/sorting_tests/test_sort.py::TestSort::test_sort_contiguous",
+]
 
 
 def settings(work: Path) -> dict[str, str | Path]:
