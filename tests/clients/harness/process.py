@@ -8,6 +8,7 @@ import re
 import select
 import signal
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -33,10 +34,12 @@ class Process:
         self._timed_out = False
         self._lines: collections.deque[str] = collections.deque(maxlen=2000)
         self.lap()
+        # NVRTC leaves hundreds of megabytes of precompiled headers behind.
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._child = subprocess.Popen(
             command,
             cwd=directory,
-            env=environment,
+            env={**environment, "TMPDIR": self._scratch.name},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -75,7 +78,7 @@ class Process:
         """Ends the process and its children, and says what went wrong with it, if anything did."""
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._child.pid, signal.SIGKILL)
-        with self._child:
+        with self._scratch, self._child:
             status = self._child.wait()
         if self._timed_out:
             return f"timed out after {self._timeout:g} s"
