@@ -239,8 +239,8 @@ cases!(
         write(from, &Vec::from_iter(1..=24u8));
         let mut order = ordered(CUmemcpySrcAccessOrder::STREAM);
         ok(cuMemcpyBatchAsync(
-            &raw mut to,
-            &raw mut from,
+            std::ptr::from_mut(&mut to),
+            std::ptr::from_mut(&mut from),
             &mut 3,
             1,
             &mut order,
@@ -282,7 +282,7 @@ cases!(
         let (mut start, mut size) = (managed_of(1 << 16), 1 << 16);
         let mut place = location(CUmemLocationType::DEVICE, 0);
         ok(cuMemDiscardAndPrefetchBatchAsync(
-            &raw mut start,
+            std::ptr::from_mut(&mut start),
             &mut size,
             1,
             &mut place,

@@ -239,39 +239,51 @@ impl<'a> Polls<'a> {
     }
 }
 
-/// What is computed from the loop's parameters by more than adding and scaling. A value from
-/// memory is not: following links leads somewhere.
+/// What is computed from the loop's parameters by steps that can lead back. What also depends on
+/// memory is left out: following links, or going on from what was found, leads somewhere.
 fn cyclic(function: &Function, repeated: &Loop, flows: &[Flow]) -> FxHashSet<Value> {
     use Binary::*;
-    let mut counted: FxHashSet<_> = repeated.params.iter().copied().collect();
-    let mut cyclic = FxHashSet::default();
+    let stays = |it: &Value| function.is_undefined(*it) || repeated.params.contains(it);
+    let wraps = |flow: &Flow| match flow {
+        Flow::Instruction(it) => !matches!(
+            it.op,
+            Op::Binary(Add | Mul | Shl | ShrU | Or) | Op::Convert(_)
+        ),
+        Flow::Merge {
+            inputs, control, ..
+        } => control.is_some() && inputs[0] != inputs[1] && !inputs.iter().any(stays),
+    };
+    let reads = |flow: &Flow| matches!(flow, Flow::Instruction(it) if space(it.op).is_some());
+    let counted = spread(repeated, flows, repeated.params.iter().copied().collect());
+    let results = |test: &dyn Fn(&Flow) -> bool| {
+        let passed = flows.iter().filter(|flow| test(flow));
+        spread(
+            repeated,
+            flows,
+            passed.flat_map(Flow::results).copied().collect(),
+        )
+    };
+    let wrapped = results(&|flow| wraps(flow) && flow.sources().any(|it| counted.contains(&it)));
+    &wrapped - &results(&reads)
+}
+
+/// Adds what is computed from the values, in this round or the next. Conditions do not count.
+fn spread(repeated: &Loop, flows: &[Flow], mut values: FxHashSet<Value>) -> FxHashSet<Value> {
     for _ in 0..2 {
         for flow in flows {
-            let wraps = match flow {
-                Flow::Instruction(it) if !it.op.is_pure() => continue,
-                Flow::Instruction(it) => {
-                    !matches!(it.op, Op::Binary(Add | Mul | Shl) | Op::Convert(_))
-                }
-                Flow::Merge {
-                    inputs, control, ..
-                } => {
-                    let stays =
-                        |it: &Value| function.is_undefined(*it) || repeated.params.contains(it);
-                    control.is_some() && inputs[0] != inputs[1] && !inputs.iter().any(stays)
-                }
+            let inputs = match flow {
+                Flow::Instruction(instruction) => &instruction.args[..],
+                Flow::Merge { inputs, .. } => inputs,
             };
-            if flow.sources().any(|source| counted.contains(&source)) {
-                counted.extend(flow.results());
-                if wraps || flow.sources().any(|source| cyclic.contains(&source)) {
-                    cyclic.extend(flow.results().iter().copied());
-                }
+            if inputs.iter().any(|input| values.contains(input)) {
+                values.extend(flow.results());
             }
         }
         for (&param, next) in repeated.params.iter().zip(&repeated.next) {
-            if cyclic.contains(next) {
-                cyclic.insert(param);
+            if values.contains(next) {
+                values.insert(param);
             }
         }
     }
-    cyclic
+    values
 }
