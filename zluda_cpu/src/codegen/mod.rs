@@ -9,6 +9,7 @@ mod cost;
 mod emit;
 mod isa;
 mod layout;
+mod lockstep;
 mod read_ahead;
 mod regions;
 mod schedule;
@@ -146,7 +147,8 @@ pub fn generate(mut function: Function, options: Options) -> Generated {
 /// `handicap` times as fast as scalar code to be chosen.
 fn choose_layout(function: &Function, options: Options, max_pieces: u32, handicap: f64) -> Layout {
     let Options { isa, block, .. } = options;
-    let needs_warps = function.contains(Op::needs_whole_warp);
+    let needs_warps =
+        function.contains(Op::needs_whole_warp) || lockstep::may_be_assumed(function, block);
     let widths = match options.width {
         _ if needs_warps => vec![WARP_SIZE],
         Some(width) => vec![width],
