@@ -1,4 +1,4 @@
-# The Level Zero backend on its rig, and then Intel's own driver on every module that ran there.
+# The Level Zero backend on its rig, and then Intel's own driver on the modules of the samples that ran there.
 # Each of the rig's GPUs takes its own sample of the PTX cases and the programs, unless ZE_SUITE=all.
 ZE_TEST_MODULES=$(mktemp -d)
 export ZE_TEST_MODULES
@@ -13,7 +13,7 @@ step python3 tests/rigs/ze_test.py
 for forms in floats conversions; do step "$built/ptx-cases" small --quiet "$forms:"; done
 step tests/rigs/run ze "$built/conformance" --quiet
 # All of the PTX cases, though only the samples below go on to Intel's GPU compiler.
-step env -u ZE_TEST_MODULES tests/rigs/run ze "$built/ptx-cases" libcuda --quiet
+[[ ${ZE_SUITE:-} == all ]] || step env -u ZE_TEST_MODULES tests/rigs/run ze "$built/ptx-cases" libcuda --quiet
 for example in examples/*.cu examples/*.cpp; do step tests/rigs/run ze examples/run "$example"; done
 for index in "${!devices[@]}"; do
     on_device=(env "ZE_TEST_DEVICES=${devices[index]}")
