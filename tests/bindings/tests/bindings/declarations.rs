@@ -69,12 +69,7 @@ impl Declarations {
                 ["pub", "fn", name, _]
                     if !name.starts_with("new_") && between(")", "\n").ends_with(';') =>
                 {
-                    let result = between(")", ";").replace("-> ", "");
-                    let parameters = pairs(between("(", ")")).into_iter().map(|(_, ty)| ty);
-                    (
-                        name.into(),
-                        Item::Function([result].into_iter().chain(parameters).collect()),
-                    )
+                    (name.into(), Item::Function(signature(between("(", ";"))))
                 }
                 _ => continue,
             });
@@ -90,9 +85,31 @@ impl Declarations {
     }
 }
 
+/// The types of the result and the parameters, from what follows a function's opening parenthesis.
+pub fn signature(text: &str) -> Vec<String> {
+    let (parameters, result) = text.rsplit_once(')').unwrap();
+    let parameters = pairs(parameters).into_iter().map(|(_, ty)| ty);
+    [result.replace("-> ", "").trim().into()]
+        .into_iter()
+        .chain(parameters)
+        .collect()
+}
+
 fn pairs(list: &str) -> Pairs {
-    let named = list.split(',').filter_map(|entry| entry.split_once(": "));
-    named
-        .map(|(name, ty)| (name.trim().replace("pub ", ""), ty.trim().into()))
+    // The commas in a callback's type do not count.
+    let mut depth = 0;
+    let entries = list.replace("->", "=");
+    let entries = entries.split(|character| {
+        depth += i32::from(character == '<') - i32::from(character == '>');
+        character == ',' && depth == 0
+    });
+    entries
+        .filter_map(|entry| entry.split_once(": "))
+        .map(|(name, ty)| {
+            (
+                name.trim().replace("pub ", ""),
+                ty.trim().replace('=', "->"),
+            )
+        })
         .collect()
 }

@@ -1,6 +1,6 @@
 //! Restates our declarations in C++, where the compiler can compare them with the headers'.
 
-use crate::declarations::{Declarations, Item};
+use crate::declarations::{Declarations, Item, signature};
 use std::io::Write;
 use std::process::{Command, Stdio};
 use std::{fs, path::Path};
@@ -62,11 +62,8 @@ pub fn check(folder: &Path, include: &Path) {
                 claims.push(format!("{} == {value}u", in_header(&headers, name)))
             }
             Item::Function(types) => {
-                let types: Vec<_> = types.iter().map(|ty| in_cpp(ty)).collect();
-                let (result, parameters) = (&types[0], types[1..].join(", "));
-                claims.push(format!(
-                    "sizeof(static_cast<{result} (*)({parameters})>({name})) > 0"
-                ));
+                let pointer = function_pointer(types);
+                claims.push(format!("sizeof(static_cast<{pointer}>({name})) > 0"));
             }
         }
     }
@@ -88,6 +85,21 @@ fn with_unions_first(source: &str) -> String {
         }
     }
     records.concat()
+}
+
+fn function_pointer(types: &[String]) -> String {
+    let parameter = |ty: &String| match ty.strip_prefix("Option<") {
+        Some(callback) => function_pointer(&signature(
+            callback
+                .split_once('(')
+                .unwrap()
+                .1
+                .trim_end_matches(['>', ',', ' ']),
+        )),
+        None => in_cpp(ty),
+    };
+    let parameters: Vec<_> = types[1..].iter().map(parameter).collect();
+    format!("{} (*)({})", in_cpp(&types[0]), parameters.join(", "))
 }
 
 fn in_cpp(ty: &str) -> String {
