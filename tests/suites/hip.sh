@@ -5,7 +5,7 @@ if [[ ${HIP_SUITE:-} == all ]]; then
     # The heap program is too long for the interpreter. The conformance suite has smaller cases.
     samples=(1 1) compilations=1 slow=(--skip heap)
 else
-    samples=(2 2+1) compilations=59 slow=(--skip heap --skip cub_device --skip memory_use)
+    samples=(2 2+1) compilations=59 slow=(--skip heap --skip large_calls --skip cub_device --skip memory_use)
 fi
 
 hip_rigs=(hip-gfx1100 hip-gfx942)

@@ -6,7 +6,7 @@ export ZE_TEST_MODULES
 if [[ ${ZE_SUITE:-} == all ]]; then
     devices=(bmg dg2 adl) samples=(1 1 1) families=(adlp dg2 mtl pvc bmg lnl ptl) slow=()
 else
-    devices=(bmg dg2 adl) samples=(16 32+1 64+2) families=(dg2 mtl pvc bmg) slow=(--skip heap --skip math_ --skip cub_device --skip thrust)
+    devices=(bmg dg2 adl) samples=(16 32+1 64+2) families=(dg2 mtl pvc bmg) slow=(--skip heap --skip large_calls --skip math_ --skip cub_device --skip thrust)
 fi
 
 step python3 tests/rigs/ze_test.py
