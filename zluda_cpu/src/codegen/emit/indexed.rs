@@ -97,6 +97,9 @@ impl Emitter<'_> {
         {
             return self.load_each_lane(base, indices, elements);
         }
+        // LLVM 22 can move a constant between a gather's base and its indices for ever.
+        let hide = format_args!("call ptr asm \"\", \"=r,0\"({base}) nounwind memory(none)");
+        let base = self.b.value(base.ty, hide);
         let ty = elements.ty.with_lanes(self.piece);
         let name = format!("masked.gather.{}.v{}p0", ty.mangled(), self.piece);
         let element = |at: i64| {
