@@ -6,8 +6,7 @@ step python3 packages/test_packages.py
 kernel_cache=$(mktemp -d)
 for rig in vulkan hip-gfx1100 ze; do
     for action in precompile replay; do
-        step env -u CUDA_CACHE_DISABLE RIG_CACHE_DIR="$kernel_cache" \
-            tests/rigs/run "$rig" "$built/zluda" "$action" zluda_cli/tests/sample-1
+        step env RIG_CACHE_DIR="$kernel_cache" tests/rigs/run "$rig" "$built/zluda" "$action" zluda_cli/tests/sample-1
     done
 done
 rm -r "$kernel_cache"

@@ -12,8 +12,14 @@ fi
 step python3 tests/rigs/ze_test.py
 for forms in floats conversions; do step "$built/ptx-cases" small --quiet "$forms:"; done
 step tests/rigs/run ze "$built/conformance" --quiet
-# All of the PTX cases, though only the samples below go on to Intel's GPU compiler.
-[[ ${ZE_SUITE:-} == all ]] || step env -u ZE_TEST_MODULES tests/rigs/run ze "$built/ptx-cases" libcuda --quiet
+
+# Intel's CPU runtime compiles one module at a time, so each half of the cases gets a process.
+all_ptx_cases() {
+    printf '%s\n' 2 2+1 | xargs -P 2 -I HALF env -u ZE_TEST_MODULES PTX_SAMPLE=HALF tests/rigs/run ze "$built/ptx-cases" libcuda --quiet
+}
+
+# Only the samples below go on to Intel's GPU compiler.
+[[ ${ZE_SUITE:-} == all ]] || step all_ptx_cases
 for example in examples/*.cu examples/*.cpp; do step tests/rigs/run ze examples/run "$example"; done
 for index in "${!devices[@]}"; do
     on_device=(env "ZE_TEST_DEVICES=${devices[index]}")

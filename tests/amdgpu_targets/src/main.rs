@@ -61,7 +61,7 @@ fn options(block: Option<[u32; 3]>, turn: usize) -> Options {
 /// The PTX units of each module in the file.
 fn modules(file: &[u8]) -> Result<Vec<Vec<String>>> {
     let mut modules = Vec::new();
-    for found in zluda_image::search(file) {
+    for found in zluda_image::search(file).iter().filter(|it| !it.is_guess) {
         modules.extend(found.image.choices(80)?.next().transpose()?);
     }
     Ok(modules)
