@@ -74,7 +74,7 @@ impl List {
             require(earlier.is_none(), "the event has not been reset")?;
         }
         self.appended.fetch_add(1, Ordering::Relaxed);
-        exit::PENDING.fetch_add(1, Ordering::Relaxed);
+        exit::expect_command();
         sender.send(command).expect("the list's thread is running");
         Ok(())
     }
