@@ -24,9 +24,7 @@ pub fn multiply(product: &Product, queue: &Queue) -> Result<bool> {
     } = product;
     let is_direct = |matrix: &Matrix| matrix.ty == ty && !matrix.is_conjugated;
     // Converting a large factor for a few columns costs more than the product.
-    if ty == Type::I32
-        || depth == 0
-        || rows.min(columns) <= 4 && !product.factors.iter().all(is_direct)
+    if ty == Type::I32 || depth == 0 || product.is_thin() && !product.factors.iter().all(is_direct)
     {
         return Ok(false);
     }

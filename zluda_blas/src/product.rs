@@ -47,8 +47,7 @@ impl Product {
                 .all(|&size| size <= LARGEST_SIZE),
             "a size of 2^31 or so",
         )?;
-        let is_thin = rows.min(columns) <= MOST_THIN_COLUMNS;
-        let turns = if is_thin {
+        let turns = if self.is_thin() {
             rows < columns
         } else {
             self.outcome.to.runs_along_rows()
@@ -57,7 +56,11 @@ impl Product {
         if queue.device.is_host && host::multiply(&product, queue)? {
             return Ok(());
         }
-        product.launch(product.method(is_thin, queue), queue)
+        product.launch(product.method(queue), queue)
+    }
+
+    pub fn is_thin(&self) -> bool {
+        self.sizes[0].min(self.sizes[1]) <= MOST_THIN_COLUMNS
     }
 
     fn transposed(self) -> Product {
@@ -77,9 +80,9 @@ impl Product {
     }
 
     /// The largest tiles that are mostly full, and of which there are enough for the device.
-    fn method(&self, is_thin: bool, queue: &Queue) -> Method {
+    fn method(&self, queue: &Queue) -> Method {
         let ([left, right], shortest) = (self.factors, self.sizes[0].min(self.sizes[1]));
-        if is_thin {
+        if self.is_thin() {
             return Method::Thin {
                 columns: (self.sizes[1] as u64).next_power_of_two() as i64,
                 along_rows: left.runs_along_rows() || self.sizes[0] == 1,

@@ -129,11 +129,10 @@ pub fn probe() -> Result<ExitCode> {
             started => started?,
         }
         for device in 0..get(|count| driver.cuDeviceGetCount(count))? {
-            let uuid = get(|uuid| driver.cuDeviceGetUuid_v2(uuid, device))?.bytes;
             let attribute = CUdevice_attribute::MULTIPROCESSOR_COUNT;
             devices.push(Device {
                 name: driver.device_name(device)?,
-                uuid: uuid.map(|byte| format!("{byte:02x}")).concat(),
+                uuid: format!("{:032x}", driver.device_uuid(device)?),
                 memory_bytes: get(|bytes| driver.cuDeviceTotalMem_v2(bytes, device))? as u64,
                 multiprocessors: get(|it| driver.cuDeviceGetAttribute(it, attribute, device))?,
             });
