@@ -3,7 +3,7 @@
 use crate::Unsupported;
 use crate::emitter::{Emitter, Environment};
 use crate::threads;
-use crate::writer::{Scalar, Writer, ids};
+use crate::writer::{Scalar, Shape, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Op, SelectionControl, Word};
 use zluda_ptx::ir::{Arm, If, Loop, Statement, Value};
@@ -61,6 +61,28 @@ impl<'a> Emitter<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Has each lane run what `arm` writes for its condition, and gives the result, if there is one.
+    pub fn either(
+        &mut self,
+        condition: Word,
+        shape: Shape,
+        mut arm: impl FnMut(&mut Self, bool) -> Option<Word>,
+    ) -> Option<Word> {
+        let [then, otherwise, merge] = [(); 3].map(|()| self.out.id());
+        self.out.begin_selection(condition, then, otherwise, merge);
+        let [first, second] = [(then, true), (otherwise, false)].map(|(label, taken)| {
+            self.out.begin_block(label);
+            let edge = arm(self, taken).map(|result| [result, self.out.label()]);
+            self.out.jump(merge);
+            edge
+        });
+        self.out.begin_block(merge);
+        Some(
+            self.out
+                .op(Op::Phi, shape, [first?, second?].as_flattened()),
+        )
     }
 
     /// Only here does an undefined number stay undefined, which saves a move. Compilers take a

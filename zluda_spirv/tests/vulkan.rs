@@ -3,7 +3,7 @@
 mod kernels;
 mod validator;
 
-use zluda_spirv::shader::{Features, Interface, Layout, Spills, generate};
+use zluda_spirv::shader::{Features, Interface, Layout, Overflow, Spills, generate};
 
 fn least() -> Features {
     Features {
@@ -39,7 +39,7 @@ const PLAIN: Layout = Layout {
     shared_size: 2048,
     sliced: false,
     spills: Spills {
-        shared: false,
+        shared: Overflow { start: 0, size: 0 },
         local: false,
     },
     takes_turns: false,
@@ -51,7 +51,10 @@ const IN_TURN: Layout = Layout {
 const SPILLED: Layout = Layout {
     sliced: true,
     spills: Spills {
-        shared: true,
+        shared: Overflow {
+            start: 64,
+            size: 128,
+        },
         local: true,
     },
     ..PLAIN
@@ -126,6 +129,24 @@ fn the_interface_asks_only_for_what_is_used() {
         repeat unset
     }";
     assert!(interface(spin).listens);
+}
+
+#[test]
+fn the_least_used_part_of_shared_memory_overflows() {
+    let choose = |body| Overflow::choose(&kernels::parse(body), kernels::BLOCK, 3072, 2560);
+    let thirds = "first:i32 = shl thread, 4:i32
+        second:i32 = add first, 1024:i32
+        third:i32 = add first, 2048:i32
+        p:i32 = load_tiles first
+        store.shared.4 second, p
+        loop {
+            q:i32 = load.shared.4 third
+            again:pred = eq q, a
+            repeat again
+        }";
+    let (start, size) = (1024, 1024);
+    assert_eq!(choose(thirds), Some(Overflow { start, size }));
+    assert_eq!(choose("p:i32 = load_tiles a"), None);
 }
 
 #[test]

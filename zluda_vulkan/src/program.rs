@@ -6,8 +6,8 @@ use parking_lot::{Mutex, RwLock};
 use std::sync::Arc;
 use zluda_hal::limits::WARP_SIZE;
 use zluda_hal::{Error, Launch, Result};
-use zluda_ptx::{Kernel, Target, with_compiler_stack};
-use zluda_spirv::shader::{Layout, SHARED_GRANULE, Spills};
+use zluda_ptx::{Kernel, Target, ir::Function, with_compiler_stack};
+use zluda_spirv::shader::{Layout, Overflow, SHARED_GRANULE, Spills};
 
 /// Vulkan states no limit. NVIDIA's compiler fails at 16 KiB, and lavapipe's crawls.
 const MAX_LOCAL_SIZE: u32 = 8 << 10;
@@ -209,14 +209,9 @@ impl Source {
                 "a block can have {most} threads at most"
             )));
         }
-        let mut target = Target {
-            block: Some(block),
-            ..target
-        };
-        let mut function = self.kernel.specialize(&target);
+        let (function, shared_size, shared) = self.specialize(target, block, dynamic);
         let spills = Spills {
-            shared: shared_size(&self.gpu, function.memory.shared + dynamic)
-                > limits.max_compute_shared_memory_size,
+            shared,
             local: function.memory.local > MAX_LOCAL_SIZE,
         };
         let spilled = spills != Spills::default();
@@ -225,17 +220,6 @@ impl Source {
                 "{name} needs more memory than a shader has, so it will be slower: {spills:?}"
             );
         }
-        if spills.shared {
-            target.matrices.tile_loads = false;
-            // In global memory these could lose subnormals.
-            target.f32.shared_atomic_add = false;
-            target.f64.shared_atomic_add = false;
-            function = self.kernel.specialize(&target);
-        }
-        let shared_size = match function.memory.shared + dynamic {
-            needed if dynamic == 0 => needed.next_multiple_of(SHARED_GRANULE),
-            needed => shared_size(&self.gpu, needed),
-        };
         tracing::trace!("{function}");
         let layout = Layout {
             block,
@@ -251,15 +235,55 @@ impl Source {
         })?;
         Ok((compiled, shared_size - function.memory.shared))
     }
+
+    /// Also gives the size of its shared memory, and the part that the device has no room for.
+    fn specialize(
+        &self,
+        mut target: Target,
+        block: [u32; 3],
+        dynamic: u32,
+    ) -> (Function, u32, Overflow) {
+        target.block = Some(block);
+        let sized = |target: &Target| {
+            let function = self.kernel.specialize(target);
+            let size = match function.memory.shared + dynamic {
+                needed if dynamic == 0 => needed.next_multiple_of(SHARED_GRANULE),
+                needed => shared_size(&self.gpu, needed),
+            };
+            (function, size)
+        };
+        let ((function, size), room) = (sized(&target), shared_room(&self.gpu));
+        if size <= room {
+            return (function, size, Overflow::default());
+        }
+        // In global memory these could lose subnormals.
+        target.f32.shared_atomic_add = false;
+        target.f64.shared_atomic_add = false;
+        let (function, size) = sized(&target);
+        if let Some(overflow) = Overflow::choose(&function, block, size, room) {
+            return (function, size, overflow);
+        }
+        target.matrices.tile_loads = false;
+        let (function, size) = sized(&target);
+        let overflow = Overflow::choose(&function, block, size, room);
+        (
+            function,
+            size,
+            overflow.unwrap_or(Overflow { start: 0, size }),
+        )
+    }
 }
 
-/// Rounds up by at most an eighth, so that varying dynamic sizes need few pipelines.
+fn shared_room(gpu: &Gpu) -> u32 {
+    gpu.limits.max_compute_shared_memory_size / SHARED_GRANULE * SHARED_GRANULE
+}
+
+/// Rounds up by at most an eighth, so that varying dynamic sizes need few pipelines. Above the
+/// device's room that is an eighth of the excess.
 fn shared_size(gpu: &Gpu, needed: u32) -> u32 {
-    let limit = gpu.limits.max_compute_shared_memory_size / SHARED_GRANULE * SHARED_GRANULE;
-    let rounded = needed.next_multiple_of((needed.next_power_of_two() / 16).max(512));
-    if needed <= limit {
-        rounded.min(limit)
-    } else {
-        rounded
+    let round = |size: u32| size.next_multiple_of((size.next_power_of_two() / 16).max(512));
+    match shared_room(gpu) {
+        room if needed <= room => round(needed).min(room),
+        room => room + round(needed - room),
     }
 }

@@ -14,6 +14,7 @@ pub mod interpret;
 mod matrix;
 mod op;
 mod packed;
+pub mod ranges;
 mod text;
 mod verify;
 pub(crate) mod window;

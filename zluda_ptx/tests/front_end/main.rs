@@ -9,6 +9,7 @@ mod ir;
 mod modules;
 mod overlap;
 mod passes;
+mod ranges;
 
 use zluda_ptx::{
     Error, Hidden, Kernel, Module, Segment, SegmentAddresses,

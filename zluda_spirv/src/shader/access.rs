@@ -8,7 +8,7 @@ use crate::memory::{scope_within, shape_of};
 use crate::writer::{Shape, Writer, ids};
 use rspirv::dr::Operand;
 use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Word};
-use zluda_ptx::ir::{self, Access, Atomic, Instruction, Scope, Sharing, Space};
+use zluda_ptx::ir::{Access, Atomic, Instruction, Scope, Sharing, Space};
 
 /// A pointer, and how to use it.
 #[derive(Clone, Copy)]
@@ -31,9 +31,12 @@ impl Generator<'_> {
         let elements = match access.space {
             Space::Param => self.load_params(code, address, shape),
             Space::Local => self.load_local(code, address, shape),
-            space => self
-                .pointer(code, space, instruction, shape, access.sharing)?
-                .load(&mut code.out),
+            _ => {
+                let load = |code: &mut Emitter, from: Pointer| Some(from.load_whole(&mut code.out));
+                let loaded = self.access(code, instruction, shape, access.sharing, load)?;
+                code.out
+                    .elements(shape, loaded.expect("a load has a result"))
+            }
         };
         code.define_loaded(results, shape, &elements);
         Ok(())
@@ -51,8 +54,10 @@ impl Generator<'_> {
         if access.space == Space::Local {
             self.store_local(code, address, shape, &elements);
         } else {
-            let pointer = self.pointer(code, access.space, instruction, shape, access.sharing)?;
-            pointer.store(&mut code.out, &elements);
+            self.access(code, instruction, shape, access.sharing, |code, to| {
+                to.store(&mut code.out, &elements);
+                None
+            })?;
         }
         Ok(())
     }
@@ -64,33 +69,38 @@ impl Generator<'_> {
         space: Space,
         scope: Scope,
         instruction: &Instruction,
-    ) -> Result<Word, Unsupported> {
+    ) -> Result<Option<Word>, Unsupported> {
         let scalar = code.scalar(instruction.results[0]);
         let sharing = Sharing::Volatile(scope);
-        let pointer = self.pointer(code, space, instruction, scalar.into(), sharing)?;
         let scope = scope_id(&mut code.out, scope_within(space, scope));
-        Ok(code.atomic(op, pointer.id, scope, instruction))
+        self.access(
+            code,
+            instruction,
+            scalar.into(),
+            sharing,
+            |code, pointer| Some(code.atomic(op, pointer.id, scope, instruction)),
+        )
     }
 
-    fn pointer(
+    /// Has `access` use the instruction's global or shared memory, and gives what that gives.
+    fn access(
         &mut self,
         code: &mut Emitter,
-        space: Space,
         instruction: &Instruction,
         shape: Shape,
         sharing: Sharing,
-    ) -> Result<Pointer, Unsupported> {
-        let (address, writes) = (
-            instruction.args[0],
-            !matches!(instruction.op, ir::Op::Load(_)),
-        );
-        match space {
-            Space::Global => {
-                let address = code.id(address);
+        access: impl Fn(&mut Emitter, Pointer) -> Option<Word>,
+    ) -> Result<Option<Word>, Unsupported> {
+        match instruction.op.space() {
+            Some(Space::Global) => {
+                let address = code.id(instruction.args[0]);
                 let address = self.check_address(&mut code.out, address, shape);
-                Ok(self.global_pointer(&mut code.out, address, shape, sharing))
+                let pointer = self.global_pointer(&mut code.out, address, shape, sharing);
+                Ok(access(code, pointer))
             }
-            Space::Shared => Ok(self.shared_pointer(code, address, shape, sharing, writes)),
+            Some(Space::Shared) => {
+                Ok(self.access_shared(code, instruction, shape, sharing, access))
+            }
             _ => Err(Unsupported("an access to a space that was not resolved")),
         }
     }
@@ -98,15 +108,19 @@ impl Generator<'_> {
 
 impl Pointer {
     pub fn load(self, out: &mut Writer) -> Vec<Word> {
+        let loaded = self.load_whole(out);
+        out.elements(self.shape, loaded)
+    }
+
+    fn load_whole(self, out: &mut Writer) -> Word {
         let ty = out.ty(self.shape);
-        let loaded = if let Some(operands) = self.atomic_operands(out) {
+        if let Some(operands) = self.atomic_operands(out) {
             out.instruction(Op::AtomicLoad, ty, operands)
         } else {
             let mut operands = ids(&[self.id]);
             operands.extend(self.memory_operands(out, MemoryAccess::MAKE_POINTER_VISIBLE));
             out.instruction(Op::Load, ty, operands)
-        };
-        out.elements(self.shape, loaded)
+        }
     }
 
     pub fn store(self, out: &mut Writer, elements: &[Word]) {

@@ -1,5 +1,6 @@
 //! What a shader and the runtime that launches it agree on.
 
+use super::Overflow;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -72,10 +73,10 @@ impl Layout {
     }
 }
 
-/// The spaces that live in [`Slice::scratch`].
+/// What lives in [`Slice::scratch`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spills {
-    pub shared: bool,
+    pub shared: Overflow,
     pub local: bool,
 }
 

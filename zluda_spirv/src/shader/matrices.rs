@@ -84,7 +84,7 @@ impl Generator<'_> {
         transposed: bool,
     ) -> (Fragment, Word) {
         let Instruction { args, results, .. } = instruction;
-        let mut row = super::shared::index_of(code, args[0], U32.times(4));
+        let mut row = self.shared_index(code, args[0], U32.times(4));
         let out = &mut code.out;
         if results.len() == 1 {
             let thread = self.thread_index(out);

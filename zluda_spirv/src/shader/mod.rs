@@ -10,6 +10,7 @@ mod global;
 mod interface;
 mod local;
 mod matrices;
+mod overflow;
 mod packed;
 mod params;
 mod rounding;
@@ -22,6 +23,7 @@ pub use interface::{
     Addresses, Features, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice, Spills,
     Turn,
 };
+pub use overflow::Overflow;
 
 use crate::Unsupported;
 use crate::emitter::{Emitter, Environment, Style};
@@ -36,7 +38,7 @@ use rspirv::spirv::{
 };
 use rustc_hash::FxHashMap;
 use std::ffi::CStr;
-use zluda_ptx::ir::{Function, Instruction, Op, Unary};
+use zluda_ptx::ir::{Function, Instruction, Op, Unary, ranges::Ranges};
 
 pub const ENTRY_POINT: &CStr = c"main";
 
@@ -99,6 +101,8 @@ struct Generator<'a> {
     /// The block type around each shape in global memory, by whether it is read-only.
     global_blocks: FxHashMap<(Shape, bool), Word>,
     shared_views: Vec<(Shape, Word)>,
+    /// Only where shared memory overflows.
+    ranges: Option<Ranges<'a>>,
     local: Option<Word>,
     loaded_bytes: matrices::LoadedBytes,
     /// The variable that holds the status which this thread's checked accesses have earned.
@@ -132,6 +136,7 @@ impl<'a> Generator<'a> {
             push_constants: None,
             global_blocks: FxHashMap::default(),
             shared_views: Vec::new(),
+            ranges: (layout.spills.shared.size > 0).then(|| Ranges::of(function, layout.block)),
             local: None,
             loaded_bytes: matrices::LoadedBytes::find(function),
             pending_status: None,
@@ -164,9 +169,7 @@ impl Environment for Generator<'_> {
         let result = match instruction.op {
             Op::Load(access) => return self.load(code, access, instruction),
             Op::Store(access) => return self.store(code, access, instruction),
-            Op::Atomic(op, space, scope) => {
-                Some(self.atomic(code, op, space, scope, instruction)?)
-            }
+            Op::Atomic(op, space, scope) => self.atomic(code, op, space, scope, instruction)?,
             Op::Fma => Some(self.fma(code, &instruction.args)),
             Op::FlushedFma => Some(self.flushed_fma(code, &instruction.args)),
             Op::Packed(op) => Some(self.packed(code, op, &instruction.args)),

@@ -1,6 +1,6 @@
 //! Global memory that stands in for shared and local memory where the device has too little.
 //!
-//! Each block of a dispatch has a slot: its shared memory, and then its threads' local memory,
+//! Each block of a dispatch has a slot: the overflow of its shared memory, and then its threads' local memory,
 //! interleaved word by word so that a warp's accesses coalesce.
 
 use super::{Generator, Header};
@@ -20,15 +20,7 @@ impl Generator<'_> {
         } else {
             0
         };
-        u64::from(self.spilled_shared_size()) + u64::from(local) * u64::from(threads)
-    }
-
-    fn spilled_shared_size(&self) -> u32 {
-        if self.layout.spills.shared {
-            self.layout.shared_size
-        } else {
-            0
-        }
+        u64::from(self.layout.spills.shared.size) + u64::from(local) * u64::from(threads)
     }
 
     pub(super) fn slot_address(&mut self, out: &mut Writer, offset: Word) -> Word {
@@ -45,7 +37,7 @@ impl Generator<'_> {
         let thread = self.thread_index(out);
         let word = out.op(Op::IAdd, U32, &[row, thread]);
         let offset = out.op_with(Op::IMul, U32, word, 4);
-        let offset = out.op_with(Op::IAdd, U32, offset, self.spilled_shared_size().into());
+        let offset = out.op_with(Op::IAdd, U32, offset, self.layout.spills.shared.size.into());
         self.slot_address(out, offset)
     }
 }

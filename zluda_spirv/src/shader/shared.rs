@@ -1,44 +1,78 @@
 //! Shared memory: one array for each shape of access, all over the same bytes.
 
-use super::access::Pointer;
 use super::{Generator, array_block_type};
+use super::{access::Pointer, overflow::Reach};
 use crate::emitter::Emitter;
-use crate::writer::{Shape, U32, Writer, ids};
+use crate::writer::{Scalar, Shape, U32, Writer, ids};
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
-use zluda_ptx::ir::{self, Binary, Scope, Sharing, Value};
+use zluda_ptx::ir::{self, Binary, Instruction, Scope, Sharing, Value};
 
 /// How many operations deep an offset is taken apart.
 const DEPTH: u32 = 4;
 
 impl Generator<'_> {
-    pub(super) fn shared_pointer(
+    /// Has `access` use the memory at an offset, and gives what that gives.
+    pub(super) fn access_shared(
         &mut self,
         code: &mut Emitter,
-        offset: Value,
+        instruction: &Instruction,
         shape: Shape,
         sharing: Sharing,
-        writes: bool,
-    ) -> Pointer {
+        access: impl Fn(&mut Emitter, Pointer) -> Option<Word>,
+    ) -> Option<Word> {
         let sharing = match sharing {
             Sharing::Volatile(_) => Sharing::Volatile(Scope::Block),
             _ => Sharing::Plain,
         };
-        let size = self.layout.shared_size;
-        let check = if writes {
-            Self::check_offset
-        } else {
-            Self::check_read
+        let check = match instruction.op {
+            ir::Op::Load(_) => Self::check_read,
+            _ => Self::check_offset,
         };
-        let index = index_of(code, offset, shape);
-        let offset = code.id(offset);
-        let out = &mut code.out;
-        if self.layout.spills.shared {
-            let offset = check(self, out, offset, shape, size, offset);
-            let address = self.slot_address(out, offset);
-            return self.global_pointer(out, address, shape, sharing);
+        let (offset, size) = (instruction.args[0], self.layout.shared_size);
+        let (overflow, reach) = (self.layout.spills.shared, self.reach(offset));
+        let id = code.id(offset);
+        let past_start = |out: &mut Writer| out.op_with(Op::ISub, U32, id, overflow.start.into());
+        let mut reach_in = |code: &mut Emitter, overflows: bool| {
+            let pointer = if overflows {
+                let within = past_start(&mut code.out);
+                let within = check(self, &mut code.out, id, shape, size, within);
+                let address = self.slot_address(&mut code.out, within);
+                self.global_pointer(&mut code.out, address, shape, sharing)
+            } else {
+                let index = self.shared_index(code, offset, shape);
+                let index = check(self, &mut code.out, id, shape, size, index);
+                self.shared_element(&mut code.out, index, shape, sharing)
+            };
+            access(code, pointer)
+        };
+        if !reach.inside || !(reach.below || reach.above) {
+            return reach_in(code, reach.inside);
         }
-        let index = check(self, out, offset, shape, size, index);
-        self.shared_element(out, index, shape, sharing)
+        let operands = [past_start(&mut code.out), code.out.u32(overflow.size)];
+        let overflows = code.out.op(Op::ULessThan, Scalar::Bool, &operands);
+        code.either(overflows, shape, reach_in)
+    }
+
+    fn reach(&self, offset: Value) -> Reach {
+        let (overflow, size) = (self.layout.spills.shared, self.layout.shared_size);
+        (self.ranges.as_ref()).map_or(Reach::BELOW, |it| overflow.reach(it.get(offset), size))
+    }
+
+    /// For an offset that is not in the overflow.
+    pub(super) fn shared_index(&self, code: &mut Emitter, offset: Value, shape: Shape) -> Word {
+        let index = divide(code, offset, shape.bytes().ilog2(), DEPTH);
+        let (overflow, reach) = (self.layout.spills.shared, self.reach(offset));
+        if !reach.above {
+            return index;
+        }
+        let gap = overflow.size / shape.bytes();
+        let moved = code.out.op_with(Op::ISub, U32, index, gap.into());
+        if !reach.below {
+            return moved;
+        }
+        let operands = [code.id(offset), code.out.u32(overflow.start)];
+        let is_below = code.out.op(Op::SLessThan, Scalar::Bool, &operands);
+        code.out.op(Op::Select, U32, &[is_below, index, moved])
     }
 
     pub(super) fn shared_element(
@@ -69,7 +103,8 @@ impl Generator<'_> {
             16 => out.require(Capability::WorkgroupMemoryExplicitLayout16BitAccessKHR),
             _ => {}
         }
-        let length = (self.layout.shared_size / shape.bytes()).max(1);
+        let size = self.layout.shared_size - self.layout.spills.shared.size;
+        let length = (size / shape.bytes()).max(1);
         let block = array_block_type(out, shape, length);
         let view = out.variable(StorageClass::Workgroup, block);
         self.shared_views.push((shape, view));
@@ -83,10 +118,6 @@ impl Generator<'_> {
             }
         }
     }
-}
-
-pub fn index_of(code: &mut Emitter, offset: Value, shape: Shape) -> Word {
-    divide(code, offset, shape.bytes().ilog2(), DEPTH)
 }
 
 /// Divides an offset that is a multiple of `1 << shift` by that, term by term.

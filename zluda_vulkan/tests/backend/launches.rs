@@ -72,6 +72,47 @@ fn local_and_shared_memory_may_exceed_what_a_shader_has() {
 }
 
 #[test]
+fn accesses_find_the_part_of_shared_memory_that_overflows() {
+    // The loop's accesses push that part to either end or between them. The others go anywhere.
+    for busy in [[0, 0], [0xfe00, 0xfe00], [0, 0xfe00], [0x3000, 0x5000]] {
+        let body = format!(
+            "mine:i32 = shl thread, 3:i32
+             loop i:i32 = 0:i32 {{
+                 place:i32 = add mine, i
+                 store.shared.4 place, i, a
+                 next:i32 = add i, 512:i32
+                 more:pred = lt_u next, 0x10000:i32
+                 repeat more, next
+             }}
+             barrier
+             spread:i32 = mul thread, 1020:i32
+             old:i32 = atomic.add.shared.block spread, b
+             barrier
+             first:i32 = add mine, {}:i32
+             second:i32 = add mine, {}:i32
+             loop i:i32 = 0:i32 {{
+                 u:i32, v:i32 = load.shared.4 first
+                 store.shared.4 second, v, u
+                 next:i32 = add i, 1:i32
+                 more:pred = lt_u next, 3:i32
+                 repeat more, next
+             }}
+             barrier
+             anywhere:i32 = and c, 0xfff0:i32
+             p:i32, q:i32, r:i32, s:i32 = load.shared.4 anywhere
+             store.global.4 out, p, q, r, s
+             byte:i32 = load.shared.1 spread
+             near:i32 = load.shared.4 second
+             store.global.4 out1, old, byte, near, near",
+            busy[0], busy[1]
+        );
+        let mut function = kernels::parse(&body);
+        function.memory.shared = 64 << 10;
+        compare("overflow", function, [3, 2, 2], kernels::BLOCK, 0);
+    }
+}
+
+#[test]
 fn a_grid_may_be_longer_than_the_devices_limit() {
     let text = "
         memory param=8 local=0 shared=0
