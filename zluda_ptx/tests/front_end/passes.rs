@@ -69,6 +69,43 @@ fn is_scheduled(body: &str, block: [u32; 3]) -> bool {
 }
 
 #[test]
+fn arms_with_as_many_barriers_stay_in_step() {
+    // Each of three parts of a block writes its words, and reads those of the next after a barrier.
+    let arm = |add: u32, more: &str| {
+        format!(
+            "add.u32 %r4, %r0, {add}; st.shared.u32 [%r2], %r4; bar.sync 0; {more}
+             ld.shared.u32 %r5, [%r3]; mad.lo.u32 %r5, %r5, 1000, %r4; bra done;"
+        )
+    };
+    let body = |more: &str| {
+        format!(
+            ".shared .u32 words[96]; mov.u32 %r0, %tid.x; mov.u32 %r1, words; mad.lo.u32 %r2, %r0, 4, %r1;
+             add.u32 %r3, %r0, 32; rem.u32 %r3, %r3, 96; mad.lo.u32 %r3, %r3, 4, %r1;
+             setp.lt.u32 p, %r0, 32; @p bra first; setp.lt.u32 p, %r0, 64; @p bra second;
+             {} first: {} second: {}
+             done: mad.wide.u32 %rd0, %r0, 4, out; st.global.u32 [%rd0], %r5;",
+            arm(300, more),
+            arm(100, ""),
+            arm(200, "")
+        )
+    };
+    let written = |thread: u32| thread + 100 * (1 + thread / 32);
+    let expected = (0..96).map(|thread| 1000 * written((thread + 32) % 96) + written(thread));
+    for (more, needs_a_scheduler) in [("", false), ("bar.sync 0;", true)] {
+        let (kernel, mut global) = (lower(&kernel_text("", &body(more))).unwrap(), [0; 4 * 96]);
+        let counts_living_threads = kernel.function.contains(|op| op == Op::BarrierCount);
+        assert_eq!(counts_living_threads, needs_a_scheduler);
+        run_block(&kernel.function, 96, &[GLOBALS], &mut global).unwrap();
+        let got = global
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&it| u32::from_le_bytes(it));
+        assert!(got.eq(expected.clone()), "{more}");
+    }
+}
+
+#[test]
 fn warps_that_share_out_rows_stay_in_step() {
     let rows_from = |first: &str| {
         format!(

@@ -6,6 +6,7 @@ mod bits;
 mod collectives;
 mod lanes;
 mod meetings;
+mod pairing;
 mod polls;
 mod scheduler;
 mod spins;
@@ -75,10 +76,14 @@ pub fn schedule(
     function: Function,
     prune: impl Fn(Option<fn(Op) -> bool>) -> Result<Function>,
 ) -> Result<(Function, Option<Unscheduled>)> {
-    let function = super::copies::resolve(function);
+    let mut function = super::copies::resolve(function);
+    let mut barriers_differ =
+        barriers::may_differ(&function) && barriers::may_differ(&prune(Some(Op::is_barrier))?);
+    if barriers_differ && let Some(paired) = pairing::pair(&function) {
+        (function, barriers_differ) = (paired, false);
+    }
     let mut unscheduled = Unscheduled {
-        barriers_differ: barriers::may_differ(&function)
-            && barriers::may_differ(&prune(Some(Op::is_barrier))?),
+        barriers_differ,
         spins: !spins::find(&function).is_empty(),
         function,
         pruned: None,
