@@ -10,7 +10,7 @@ use crate::{
     stream::Stream,
     texture, thread, unsupported, valid,
 };
-use zluda_hal::{Command, Launch};
+use zluda_hal::{Command, Launch, Recorder};
 use zluda_ptx::{Hidden, Signature};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +113,7 @@ fn submit_in(
             Hidden::SnapshotSize => snapshot.as_ref().map_or(0, |it| it.size),
             Hidden::SnapshotCopy => snapshot.as_ref().map_or(0, |it| it.copy),
         };
-        params[offset as usize..][..size_of::<u64>()].copy_from_slice(&value.to_le_bytes());
+        set_hidden(params, offset, value);
     }
     let launch = Launch {
         program,
@@ -124,14 +124,54 @@ fn submit_in(
         cooperative: shape.cooperative && lowered.blocks_may_wait(),
     };
     stream.context.stalls.note(stream, &launch)?;
-    let count = match order {
-        Order::After => stream.submit(Command::Launch(launch))?,
-        Order::Beside => stream.submit_beside(launch)?,
-    };
-    if let Some(snapshot) = &mut snapshot {
-        snapshot.last_use = Some(count);
+    match order {
+        Order::After => stream.submit(Command::Launch(launch)),
+        Order::Beside => stream.submit_beside(launch),
     }
-    Ok(count)
+}
+
+/// Gives false if the launch might not come out the same each time. Its shape has been checked.
+pub(crate) fn record(
+    recorder: &mut dyn Recorder,
+    function: &Function,
+    shape: Shape,
+    arguments: &[u8],
+    order: Order,
+) -> Result<bool> {
+    let (lowered, module) = (function.lowered()?, &function.module);
+    let (kernel, device) = (&lowered.kernel, module.context.device);
+    let mut params = arguments.to_vec();
+    params.resize(kernel.function.memory.param as usize, 0);
+    let overlap = kernel.buffers.overlap(&params, shape.grid, shape.block);
+    if shape.cooperative || kernel.uses_stack || overlap.is_some() {
+        return Ok(false);
+    }
+    for &(hidden, offset) in &kernel.hidden {
+        let value = match hidden {
+            Hidden::Globals => module.segments.globals,
+            Hidden::Managed => module.segments.managed,
+            Hidden::DynamicSharedSize => shape.dynamic_shared_size.into(),
+            Hidden::Messages => module.context.messages_address()?,
+            _ => return Ok(false),
+        };
+        set_hidden(&mut params, offset, value);
+    }
+    let launch = Launch {
+        program: lowered.program(device)?,
+        grid: shape.grid,
+        block: shape.block,
+        dynamic_shared_size: shape.dynamic_shared_size,
+        params: &params,
+        cooperative: false,
+    };
+    device.observe(match order {
+        Order::After => recorder.add(Command::Launch(launch)),
+        Order::Beside => recorder.add_beside(launch),
+    })
+}
+
+fn set_hidden(params: &mut [u8], offset: u32, value: u64) {
+    params[offset as usize..][..size_of::<u64>()].copy_from_slice(&value.to_le_bytes());
 }
 
 #[cold]

@@ -7,12 +7,14 @@
 mod command;
 mod error;
 pub mod limits;
+mod recording;
 mod sharing;
 mod timer;
 mod virtual_memory;
 
 pub use command::{Command, Fill, Launch, NativeWork, Place, Point, Rows, Transfer};
 pub use error::{Error, Result, Unavailable};
+pub use recording::{Recorder, Recording};
 pub use sharing::{Export, Import, memory_file};
 pub use timer::{Reading, Timer};
 pub use virtual_memory::{Access, GRANULE, Grant, Mapping, Pages, VirtualMemory};
@@ -193,6 +195,16 @@ pub trait Queue: Any + Send + Sync {
         self.submit(Command::Launch(launch))
     }
 
+    /// Only a queue that can replay commands faster than it takes them has one.
+    fn recorder(&self) -> Option<Box<dyn Recorder>> {
+        None
+    }
+
+    /// Enqueues the commands of one of this queue's recordings. They count as one.
+    fn replay(&self, _recording: &Arc<dyn Recording>) -> Result<u64> {
+        Err(Error::Unsupported("recordings".into()))
+    }
+
     /// Enqueues work of a vendor's library. After a fault it is dropped instead.
     fn submit_native(&self, _work: NativeWork) -> Result<u64> {
         Err(Error::Unsupported("work of a vendor's library".into()))
@@ -201,6 +213,11 @@ pub trait Queue: Any + Send + Sync {
     /// The count of the last command submitted. It is reached without waiting for later work,
     /// except for what a queue that batches commands knows to be brief.
     fn submitted(&self) -> u64;
+
+    /// The same count, for a caller in no hurry: it may be reached only together with later work.
+    fn submitted_so_far(&self) -> u64 {
+        self.submitted()
+    }
 
     /// Whether the commands up to `count` have finished, or the fault that stopped the queue.
     /// Polling this alone eventually sees `true`.

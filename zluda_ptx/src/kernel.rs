@@ -1,11 +1,6 @@
 //! A lowered kernel, before a target is known.
 
-use crate::{
-    Target,
-    ir::{dataflow::*, *},
-    overlap, passes, texture,
-};
-use rustc_hash::FxHashSet;
+use crate::{Target, ir::*, overlap, passes, texture};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
@@ -83,32 +78,6 @@ impl Kernel {
         let mut function = overlap::read_snapshot(function, &self.snapshot_inputs, offsets);
         function.memory.param = self.function.memory.param;
         Some(function)
-    }
-
-    /// Whether a block might wait for another, because a loop looks at what others do to global
-    /// memory. Call it on the compiler's stack.
-    pub fn blocks_may_wait(&self) -> bool {
-        let body = &self.function.body;
-        let used: FxHashSet<_> = flows(body).iter().flat_map(Flow::sources).collect();
-        let observes = |Instruction { op, results, .. }: &Instruction| match *op {
-            Op::Load(access) => {
-                access.space == Space::Global && matches!(access.sharing, Sharing::Volatile(_))
-            }
-            Op::Atomic(_, space, _) => space == Space::Global && used.contains(&results[0]),
-            _ => false,
-        };
-        body.iter()
-            .any(|statement| repeats(statement, false, &observes))
-    }
-}
-
-fn repeats(statement: &Statement, in_loop: bool, test: &impl Fn(&Instruction) -> bool) -> bool {
-    let in_loop = in_loop || matches!(statement, Statement::Loop(_));
-    match statement {
-        Statement::Instruction(instruction) => in_loop && test(instruction),
-        _ => statement
-            .children()
-            .any(|child| repeats(child, in_loop, test)),
     }
 }
 

@@ -22,6 +22,6 @@ pub use error::{Error, ErrorKind};
 pub use kernel::{Hidden, Kernel};
 pub use math::elementary::EXP2;
 pub use module::{Module, Param, Segment, SegmentAddresses, Signature, Variable, children};
-pub use passes::Routine;
+pub use passes::{Routine, expand_tile_loads, parameters};
 pub use target::{FloatSupport, MatrixSupport, Target};
 pub use zluda_thread::with_compiler_stack;

@@ -3,7 +3,7 @@
 mod kernels;
 mod validator;
 
-use zluda_spirv::shader::{Features, Interface, Layout, Overflow, Spills, generate};
+use zluda_spirv::shader::{Features, Interface, Layout, Order, Overflow, Spills, generate};
 
 fn least() -> Features {
     Features {
@@ -24,6 +24,7 @@ fn most() -> Features {
         guesses_ranges: true,
         unroll_hints: true,
         barriers_order_all: true,
+        gathers_bytes: true,
         rounds_doubles: true,
         respects_zeros: true,
         fma_by_dot: true,
@@ -42,10 +43,14 @@ const PLAIN: Layout = Layout {
         shared: Overflow { start: 0, size: 0 },
         local: false,
     },
-    takes_turns: false,
+    order: Order::Barrier,
 };
 const IN_TURN: Layout = Layout {
-    takes_turns: true,
+    order: Order::Turn,
+    ..PLAIN
+};
+const ALONE: Layout = Layout {
+    order: Order::SoleTurn,
     ..PLAIN
 };
 const SPILLED: Layout = Layout {
@@ -64,7 +69,7 @@ const SPILLED: Layout = Layout {
 fn modules_are_valid() {
     for (name, body) in validator::bodies() {
         for features in [least(), most()] {
-            for layout in [PLAIN, IN_TURN, SPILLED] {
+            for layout in [PLAIN, IN_TURN, ALONE, SPILLED] {
                 let shader = generate(&kernels::parse(body), &features, layout).unwrap();
                 assert!(
                     validator::accepts(&shader.words, "vulkan1.3"),
@@ -97,9 +102,42 @@ fn cooperative_matrices_are_valid() {
         format!("a:{ty}, b:{ty}, c:{ty}, d:{ty} = multiply_{name} {factors}{addends}")
     });
     for line in lines.into_iter().chain(products.iter().map(String::as_str)) {
-        let shader = generate(&kernels::parse(line), &most(), PLAIN).unwrap();
-        assert!(validator::accepts(&shader.words, "vulkan1.3"), "{line}");
+        for layout in [PLAIN, SPILLED] {
+            let shader = generate(&kernels::parse(line), &most(), layout).unwrap();
+            assert!(validator::accepts(&shader.words, "vulkan1.3"), "{line}");
+        }
     }
+}
+
+#[test]
+fn words_are_gathered_only_where_they_make_lines_of_a_tile() {
+    let gathers = |pitch: u32, second: u32, between: &str| {
+        let body = format!(
+            "quad:i32 = shr_u thread, 2:i32
+             line:i32 = mul quad, {pitch}:i32
+             place:i32 = and thread, 3:i32
+             within:i32 = shl place, 2:i32
+             base:i32 = add line, within
+             far:i32 = add base, {second}:i32
+             p:i32 = load.shared.4 base
+             {between}
+             q:i32 = load.shared.4 far
+             e:i32, f:i32, g:i32, h:i32 = multiply_s8 a, b, c, d, p, q, a, a, a, a"
+        );
+        let features = Features {
+            gathers_bytes: true,
+            ..least()
+        };
+        let shader = generate(&kernels::parse(&body), &features, PLAIN).unwrap();
+        assert!(validator::accepts(&shader.words, "vulkan1.3"), "{body}");
+        let module = rspirv::dr::load_words(&shader.words).unwrap();
+        let mut opcodes = module.all_inst_iter().map(|it| it.class.opcode);
+        opcodes.any(|it| it == rspirv::spirv::Op::CooperativeMatrixLoadKHR)
+    };
+    assert!(gathers(48, 16, ""));
+    assert!(!gathers(40, 16, ""));
+    assert!(!gathers(48, 32, ""));
+    assert!(!gathers(48, 16, "store.shared.4 far, a"));
 }
 
 #[test]
@@ -110,6 +148,7 @@ fn the_interface_asks_only_for_what_is_used() {
     };
     let plain = Interface {
         pushed_params: 8,
+        skipped_params: 0,
         reads_param_buffer: false,
         scratch_per_block: 0,
         may_fault: false,
@@ -120,7 +159,12 @@ fn the_interface_asks_only_for_what_is_used() {
         interface("p:i32 = load.param.4.readonly 68:i32").pushed_params,
         72
     );
-    assert!(interface("p:i32 = load.param.4.readonly 72:i32").reads_param_buffer);
+    let packed = interface("p:i32 = load.param.4.readonly 76:i32");
+    assert_eq!(
+        (packed.reads_param_buffer, packed.pushed_place(76)),
+        (false, 12)
+    );
+    assert!(interface("p:i32 = load.param.4.readonly 600:i32").reads_param_buffer);
     assert!(interface("p:i32 = load.param.4.readonly thread").reads_param_buffer);
     assert!(interface("trap.trap").may_fault);
     let spin = "loop {
@@ -145,8 +189,7 @@ fn the_least_used_part_of_shared_memory_overflows() {
             repeat again
         }";
     let (start, size) = (1024, 1024);
-    assert_eq!(choose(thirds), Some(Overflow { start, size }));
-    assert_eq!(choose("p:i32 = load_tiles a"), None);
+    assert_eq!(choose(thirds), Overflow { start, size });
 }
 
 #[test]

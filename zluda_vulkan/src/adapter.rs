@@ -211,6 +211,7 @@ impl Adapter {
             guesses_ranges: details.is_nvidia(),
             unroll_hints: details.is_nvidia(),
             barriers_order_all: details.is_nvidia(),
+            gathers_bytes: details.is_nvidia(),
             rounds_doubles: true,
             respects_zeros: true,
             maximal_reconvergence: enabled.reconvergence.shader_maximal_reconvergence != 0,
@@ -243,7 +244,7 @@ impl Details {
         self.v12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY
     }
 
-    fn is_lavapipe(&self) -> bool {
+    pub fn is_lavapipe(&self) -> bool {
         self.v12.driver_id == vk::DriverId::MESA_LLVMPIPE
     }
 

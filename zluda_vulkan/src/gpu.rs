@@ -1,8 +1,11 @@
 //! The logical device, which every other object of the backend holds.
 
 use crate::adapter::{Adapter, Warps};
-use crate::{exit, instance::Instance, lanes::Lanes, matrices, nudge::Nudger};
+use crate::{
+    exit, instance::Instance, lanes::Lanes, matrices, nudge::Nudger, precedence::Precedence,
+};
 use ash::{ext, prelude::VkResult, vk};
+use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,6 +21,8 @@ pub struct Gpu {
     pub host_import: ext::external_memory_host::DeviceFn,
     pub conditional: Option<ext::conditional_rendering::DeviceFn>,
     pub lanes: Lanes,
+    /// Locked after `submissions`, and before `cooperation`.
+    pub precedence: Mutex<Precedence>,
     /// Locked after `submissions`, and before a lane.
     pub cooperation: Mutex<Cooperation>,
     /// Locked before `submissions`.
@@ -42,10 +47,14 @@ pub struct Gpu {
     pub signals_flush: bool,
     /// No block starts before all those of the queue's earlier dispatches have.
     pub starts_blocks_in_order: bool,
+    /// The verdict of [`crate::probe::chains`].
+    pub chains_work: OnceCell<bool>,
+    /// A thread is making a recording's chain.
+    pub is_tuning: AtomicBool,
     /// Stands for the device and its driver in keys of the disk cache.
     pub identity: String,
     lost: AtomicBool,
-    _instance: Arc<Instance>,
+    instance: Arc<Instance>,
 }
 
 /// Runs cooperative launches one after another. Two grids that each had half of the GPU would wait
@@ -108,6 +117,7 @@ impl Gpu {
                     .clone()
             }),
             lanes: Lanes::new(&raw, family, lanes),
+            precedence: Mutex::default(),
             cooperation: Mutex::default(),
             nudger: None,
             layout: vk::PipelineLayout::null(),
@@ -137,14 +147,17 @@ impl Gpu {
             submissions: RwLock::default(),
             matrices: matrices::offered(&adapter, &enabled, details.is_nvidia()),
             signals_flush: details.is_nvidia(),
-            starts_blocks_in_order: details.is_nvidia(),
+            starts_blocks_in_order: details.is_nvidia() || details.is_lavapipe(),
+            chains_work: OnceCell::new(),
+            is_tuning: AtomicBool::new(false),
             identity: identity(&adapter.properties),
             lost: AtomicBool::new(false),
-            _instance: adapter.instance,
+            instance: adapter.instance,
             raw,
         };
         gpu.layout = gpu.create_layout()?;
         gpu.cooperation.get_mut().semaphore = gpu.create_semaphore()?;
+        *gpu.precedence.get_mut() = Precedence::new(&gpu)?;
         if nudged {
             // SAFETY: the queue after the lanes was made for this.
             gpu.nudger = Some(
@@ -239,12 +252,17 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        // A lost device stays, and NVIDIA's threads for it would crash without their instance.
+        if self.check().is_err() {
+            std::mem::forget(self.instance.clone());
+        }
         // SAFETY: every child holds a reference, so none is left and no work is pending.
         self.destroy(|raw| unsafe {
             self.nudger
                 .iter()
                 .for_each(|nudger| nudger.lock().destroy(raw));
             raw.destroy_semaphore(self.cooperation.lock().semaphore, None);
+            self.precedence.lock().destroy(raw);
             raw.destroy_pipeline_layout(self.layout, None);
             raw.destroy_device(None);
         });

@@ -28,6 +28,12 @@ impl Lanes {
         }
     }
 
+    /// Of all lanes together.
+    pub fn users(&self) -> usize {
+        let lanes = self.lanes.lock();
+        lanes.iter().map(|lane| Arc::strong_count(lane) - 1).sum()
+    }
+
     /// The lane with the fewest users.
     pub fn borrow(&self) -> Lane {
         let lanes = self.lanes.lock();

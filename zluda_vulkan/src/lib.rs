@@ -1,6 +1,7 @@
 //! The Vulkan backend. `docs/vulkan.md` describes its design and limits.
 
 mod adapter;
+mod commands;
 mod device;
 mod exit;
 mod gpu;
@@ -10,12 +11,14 @@ mod matrices;
 mod memory;
 mod nudge;
 mod pipeline;
+mod precedence;
 mod probe;
 mod program;
 mod queue;
 mod requirements;
 mod timestamp;
 mod transfer;
+mod twins;
 
 use adapter::Adapter;
 use std::sync::Arc;

@@ -1,24 +1,57 @@
 //! A compiled shader.
 
 use crate::adapter::Warps;
-use crate::{gpu::Gpu, queue::Twin};
+use crate::{
+    gpu::Gpu,
+    twins::{Fixed, Twins},
+};
 use ash::vk;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use zluda_hal::limits::WARP_SIZE;
 use zluda_hal::{Error, Result};
 use zluda_ptx::ir::{Function, Statement, walk};
+use zluda_ptx::parameters::{self, Integer};
 use zluda_spirv::shader::{self, Features, Interface, Layout, Shader};
 
 /// A thread gets through so many statements in microseconds.
 const BRIEF_LENGTH: usize = 1000;
+/// The driver compiles so many well within the time that the process's exit waits for it.
+const QUICK_LENGTH: usize = 5000;
+
+/// What a kernel's code shows of how it runs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Nature {
+    /// It has no loop, and a thread is sure to finish within microseconds.
+    pub is_brief: bool,
+    /// It may wait for what another kernel does.
+    pub may_wait: bool,
+    pub compiles_quickly: bool,
+    pub integers: Vec<Integer>,
+}
+
+impl Nature {
+    fn of(function: &Function) -> Self {
+        let (mut length, mut repeats) = (0, false);
+        walk(&function.body, &mut |statement| {
+            length += 1;
+            repeats |= matches!(statement, Statement::Loop(_));
+        });
+        Nature {
+            is_brief: length <= BRIEF_LENGTH && !repeats && function.callees.is_empty(),
+            may_wait: function.blocks_may_wait(),
+            compiles_quickly: length <= QUICK_LENGTH,
+            integers: parameters::integers(function),
+        }
+    }
+}
 
 /// What a pipeline is made from, as the disk cache keeps it.
 #[derive(Serialize, Deserialize)]
 pub struct Compiled {
     shader: Shader,
     layout: Layout,
-    is_brief: bool,
+    nature: Nature,
     /// The contents of a pipeline cache, or nothing.
     binary: Vec<u8>,
 }
@@ -28,15 +61,16 @@ impl Compiled {
     pub fn new(
         gpu: &Arc<Gpu>,
         function: &Function,
+        fixed: &Fixed,
         features: &Features,
         layout: Layout,
     ) -> Result<Self> {
-        let shader = shader::generate(function, features, layout)
+        let shader = shader::generate_for(function, fixed, features, layout)
             .map_err(|error| Error::Unsupported(error.to_string()))?;
         let mut compiled = Compiled {
             shader,
             layout,
-            is_brief: is_brief(function),
+            nature: Nature::of(function),
             binary: Vec::new(),
         };
         // Compiling may take seconds, which is too long for `Gpu::load_code` to hold all queues back.
@@ -55,23 +89,13 @@ impl Compiled {
     }
 }
 
-fn is_brief(function: &Function) -> bool {
-    let (mut length, mut repeats) = (0, false);
-    walk(&function.body, &mut |statement| {
-        length += 1;
-        repeats |= matches!(statement, Statement::Loop(_));
-    });
-    length <= BRIEF_LENGTH && !repeats && function.callees.is_empty()
-}
-
 pub struct Pipeline {
     gpu: Arc<Gpu>,
     pub raw: vk::Pipeline,
     pub layout: Layout,
     pub interface: Interface,
-    /// A thread is sure to finish within microseconds.
-    pub is_brief: bool,
-    pub twin: Option<Arc<Twin>>,
+    pub nature: Nature,
+    pub twins: Option<Arc<Twins>>,
 }
 
 impl Pipeline {
@@ -82,7 +106,7 @@ impl Pipeline {
         features: &Features,
         layout: Layout,
     ) -> Result<Arc<Self>> {
-        let compiled = Compiled::new(gpu, function, features, layout)?;
+        let compiled = Compiled::new(gpu, function, &[], features, layout)?;
         compiled.load(gpu).map(Arc::new)
     }
 
@@ -120,8 +144,8 @@ impl Pipeline {
             raw: created[0],
             layout: compiled.layout,
             interface: shader.interface,
-            is_brief: compiled.is_brief,
-            twin: None,
+            nature: compiled.nature.clone(),
+            twins: None,
         })
     }
 }

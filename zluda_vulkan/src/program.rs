@@ -1,13 +1,14 @@
 //! A kernel, and a pipeline for each kind of launch that it has had.
 
 use crate::pipeline::{Compiled, Pipeline};
-use crate::{gpu::Gpu, probe::Findings, queue::Twin};
+use crate::twins::{Fixed, Twins};
+use crate::{gpu::Gpu, probe::Findings};
 use parking_lot::{Mutex, RwLock};
 use std::sync::Arc;
 use zluda_hal::limits::WARP_SIZE;
 use zluda_hal::{Error, Launch, Result};
 use zluda_ptx::{Kernel, Target, ir::Function, with_compiler_stack};
-use zluda_spirv::shader::{Layout, Overflow, SHARED_GRANULE, Spills};
+use zluda_spirv::shader::{Layout, Order, Overflow, SHARED_GRANULE, Spills};
 
 /// Vulkan states no limit. NVIDIA's compiler fails at 16 KiB, and lavapipe's crawls.
 const MAX_LOCAL_SIZE: u32 = 8 << 10;
@@ -36,7 +37,7 @@ struct Request {
     block: [u32; 3],
     dynamic: u32,
     sliced: bool,
-    takes_turns: bool,
+    order: Order,
 }
 
 struct Variant {
@@ -111,7 +112,7 @@ impl Program {
             block,
             dynamic,
             sliced,
-            takes_turns: false,
+            order: Order::Barrier,
         };
         let variant = self.source.variant(request)?;
         let pipeline = variant.pipeline.clone();
@@ -143,17 +144,21 @@ impl Program {
 
 impl Source {
     fn variant(&self, request: Request) -> Result<Variant> {
-        let (mut pipeline, dynamic_room) = self.load(request)?;
-        let (source, takes_turns) = (self.clone(), true);
-        let recipe = move || {
+        let ((mut pipeline, dynamic_room), source) = (self.load(request, &[])?, self.clone());
+        let recipe = move |order, fixed: &Fixed| {
+            let sliced = false;
             Ok(source
-                .load(Request {
-                    takes_turns,
-                    ..request
-                })?
+                .load(
+                    Request {
+                        order,
+                        sliced,
+                        ..request
+                    },
+                    fixed,
+                )?
                 .0)
         };
-        pipeline.twin = Twin::of(&self.gpu, &pipeline, recipe);
+        pipeline.twins = Twins::of(&self.gpu, &pipeline, recipe);
         Ok(Variant {
             dynamic_room,
             pipeline: Arc::new(pipeline),
@@ -161,7 +166,7 @@ impl Source {
     }
 
     /// Also gives the room for dynamic shared memory.
-    fn load(&self, request: Request) -> Result<(Pipeline, u32)> {
+    fn load(&self, request: Request, fixed: &Fixed) -> Result<(Pipeline, u32)> {
         let Source {
             gpu,
             kernel,
@@ -173,31 +178,31 @@ impl Source {
             format!("{:?}", findings.features),
         );
         with_compiler_stack(|| {
-            let key = ("vulkan", device, kernel, request);
+            let key = ("vulkan", device, kernel, request, fixed);
             let (compiled, room) =
-                zluda_cache::compiled(&kernel.name, key, || self.compile_somehow(request))?;
+                zluda_cache::compiled(&kernel.name, key, || self.compile_somehow(request, fixed))?;
             Ok((compiled.load(gpu)?, room))
         })
     }
 
     /// NVIDIA's compiler gives up on some huge kernels that compute with pairs of halves.
-    fn compile_somehow(&self, request: Request) -> Result<(Compiled, u32)> {
+    fn compile_somehow(&self, request: Request, fixed: &Fixed) -> Result<(Compiled, u32)> {
         let best = self.findings.target;
         let plain = Target {
             half_arithmetic: false,
             paired_conversions: false,
             ..best
         };
-        match self.compile(request, best) {
+        match self.compile(request, fixed, best) {
             Err(Error::Compile(reason)) if best.half_arithmetic => {
                 tracing::info!("{reason}; trying again with plainer code");
-                self.compile(request, plain)
+                self.compile(request, fixed, plain)
             }
             outcome => outcome,
         }
     }
 
-    fn compile(&self, request: Request, target: Target) -> Result<(Compiled, u32)> {
+    fn compile(&self, request: Request, fixed: &Fixed, target: Target) -> Result<(Compiled, u32)> {
         let Request { block, dynamic, .. } = request;
         let (name, limits) = (&self.kernel.name, &self.gpu.limits);
         let _span = tracing::debug_span!("compile", name, ?block).entered();
@@ -226,9 +231,9 @@ impl Source {
             shared_size,
             sliced: request.sliced || spilled,
             spills,
-            takes_turns: request.takes_turns,
+            order: request.order,
         };
-        let compiled = Compiled::new(&self.gpu, &function, &self.findings.features, layout);
+        let compiled = Compiled::new(&self.gpu, &function, fixed, &self.findings.features, layout);
         let compiled = compiled.map_err(|error| match error {
             Error::Compile(reason) => Error::Compile(format!("{name}: {reason}")),
             other => other,
@@ -260,17 +265,8 @@ impl Source {
         target.f32.shared_atomic_add = false;
         target.f64.shared_atomic_add = false;
         let (function, size) = sized(&target);
-        if let Some(overflow) = Overflow::choose(&function, block, size, room) {
-            return (function, size, overflow);
-        }
-        target.matrices.tile_loads = false;
-        let (function, size) = sized(&target);
         let overflow = Overflow::choose(&function, block, size, room);
-        (
-            function,
-            size,
-            overflow.unwrap_or(Overflow { start: 0, size }),
-        )
+        (function, size, overflow)
     }
 }
 

@@ -49,19 +49,21 @@ impl Timestamps {
                     sent: Mutex::default(),
                 });
             }
-            let info = vk::QueryPoolCreateInfo::default()
-                .query_type(vk::QueryType::TIMESTAMP)
-                .query_count(POOL_SIZE);
-            // SAFETY: `info` is complete.
-            let pool = self
-                .gpu
-                .call(|raw| unsafe { raw.create_query_pool(&info, None) })?;
+            let pool = create_pool(&self.gpu, POOL_SIZE)?;
             slots.pools.push(pool);
             slots
                 .free
                 .extend((0..POOL_SIZE).map(|index| Query { pool, index }));
         }
     }
+}
+
+pub fn create_pool(gpu: &Gpu, size: u32) -> Result<vk::QueryPool> {
+    let info = vk::QueryPoolCreateInfo::default()
+        .query_type(vk::QueryType::TIMESTAMP)
+        .query_count(size);
+    // SAFETY: `info` is complete.
+    gpu.call(|raw| unsafe { raw.create_query_pool(&info, None) })
 }
 
 impl Drop for Timestamps {

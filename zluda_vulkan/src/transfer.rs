@@ -3,6 +3,7 @@
 use crate::memory::{Block, View};
 use crate::pipeline::{Compiled, Pipeline};
 use crate::queue::{Dispatch, Work};
+use crate::twins::{Fixed, Twins};
 use crate::{gpu::Gpu, ours};
 use ash::vk;
 use once_cell::sync::OnceCell;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 use zluda_gpu::transfer::kernels::{BLOCK, COPY, FILL, Params, merge};
 use zluda_hal::{Error, Fill, Place, Result, Transfer};
 use zluda_ptx::with_compiler_stack;
-use zluda_spirv::shader::Layout;
+use zluda_spirv::shader::{Layout, Order};
 
 const SMALL_COPY: u64 = 16 << 10;
 
@@ -63,20 +64,21 @@ impl Transfers {
     }
 
     pub fn fill(&self, fill: Fill) -> Result<(Work, Params)> {
-        let (to, pattern) = (fill.to, u32::from_le_bytes(fill.pattern));
-        let (rows, target) = (merge(fill.rows, &[to.pitch]), self.view(to)?);
-        if rows.count == 1 && (to.offset | rows.bytes).is_multiple_of(4) {
-            let range = to.offset..to.offset + rows.bytes;
-            return Ok((
-                Work::Fill {
-                    to: target.buffer,
-                    range,
-                    pattern,
-                },
-                Params::default(),
-            ));
+        let (to, rows) = (fill.to, merge(fill.rows, &[fill.to.pitch]));
+        if rows.count > 1 || !(to.offset | rows.bytes).is_multiple_of(4) {
+            return self.fill_by_kernel(fill);
         }
-        let params = Params::fill((target.address + to.offset, to.pitch), fill.pattern, rows);
+        let work = Work::Fill {
+            to: self.view(to)?.buffer,
+            range: to.offset..to.offset + rows.bytes,
+            pattern: u32::from_le_bytes(fill.pattern),
+        };
+        Ok((work, Params::default()))
+    }
+
+    pub fn fill_by_kernel(&self, Fill { to, pattern, rows }: Fill) -> Result<(Work, Params)> {
+        let start = self.view(to)?.address + to.offset;
+        let params = Params::fill((start, to.pitch), pattern, merge(rows, &[to.pitch]));
         Ok(dispatch(self.pipeline(&self.fill, FILL)?, params))
     }
 
@@ -84,24 +86,37 @@ impl Transfers {
         ours::<Block>(&**place.memory).view(&self.gpu)
     }
 
-    fn pipeline(&self, cell: &OnceCell<Arc<Pipeline>>, text: &str) -> Result<Arc<Pipeline>> {
-        let layout = Layout {
-            sliced: true,
-            ..Layout::plain(BLOCK, 0)
-        };
-        let compile = || {
-            let function = text.parse().map_err(Error::Compile)?;
-            Compiled::new(&self.gpu, &function, &self.gpu.features, layout)
-        };
-        let load = || {
-            let key = ("vulkan transfer", &self.gpu.identity, text);
-            let mut pipeline = zluda_cache::cached(key, compile)?.load(&self.gpu)?;
-            // Its loops cover 16 bytes at most.
-            pipeline.is_brief = true;
+    fn pipeline(
+        &self,
+        cell: &OnceCell<Arc<Pipeline>>,
+        text: &'static str,
+    ) -> Result<Arc<Pipeline>> {
+        let make = || {
+            let gpu = self.gpu.clone();
+            let mut pipeline = load(&gpu, text, Order::Barrier, &[])?;
+            let recipe = move |order, fixed: &Fixed| load(&gpu, text, order, fixed);
+            pipeline.twins = Twins::of(&self.gpu, &pipeline, recipe);
             Ok(Arc::new(pipeline))
         };
-        cell.get_or_try_init(|| with_compiler_stack(load)).cloned()
+        cell.get_or_try_init(make).cloned()
     }
+}
+
+fn load(gpu: &Arc<Gpu>, text: &str, order: Order, fixed: &Fixed) -> Result<Pipeline> {
+    let layout = Layout {
+        sliced: order == Order::Barrier,
+        order,
+        ..Layout::plain(BLOCK, 0)
+    };
+    let compile = || {
+        let function = text.parse().map_err(Error::Compile)?;
+        Compiled::new(gpu, &function, fixed, &gpu.features, layout)
+    };
+    let key = ("vulkan transfer", &gpu.identity, text, order, fixed);
+    let mut pipeline = with_compiler_stack(|| zluda_cache::cached(key, compile)?.load(gpu))?;
+    // Its loops cover 16 bytes at most.
+    pipeline.nature.is_brief = true;
+    Ok(pipeline)
 }
 
 fn dispatch(pipeline: Arc<Pipeline>, params: Params) -> (Work, Params) {

@@ -1,6 +1,9 @@
 //! An instantiated graph.
 
-use super::{Condition, Graph, Mismatch, Node, Type, Work, conditional, find, plan::*, update};
+use super::{
+    Condition, Graph, Mismatch, Node, Type, Work, conditional, find, plan::*, replay::Replay,
+    update,
+};
 use crate::{
     Error, Handle, Result, ensure,
     handles::{Kind, Table},
@@ -25,6 +28,7 @@ pub struct Executable {
 #[derive(Default)]
 struct State {
     plan: Plan,
+    replay: Replay,
     holdings: Holdings,
     /// The end of the last launch.
     last: Option<Point>,
@@ -98,7 +102,7 @@ impl Executable {
         }
         let mut conditions = state.holdings.conditions.iter();
         let ran = (conditions.try_for_each(|condition| condition.reset(stream)))
-            .and_then(|()| state.plan.run(stream));
+            .and_then(|()| state.replay.run(&state.plan.steps, stream));
         state.last = Some(match ran {
             Ok(Some(count)) => stream.point(count),
             _ => stream.mark()?,
@@ -110,6 +114,7 @@ impl Executable {
         let new = Plan::new(graph).map_err(|_| Mismatch::default())?;
         let mut state = self.state.lock();
         update::plan(&mut state.plan, new)?;
+        state.replay = Replay::default();
         state.take_stock();
         Ok(())
     }
@@ -152,13 +157,9 @@ impl Executable {
 
     fn with_step<T>(&self, node: Handle, action: impl FnOnce(&mut Step) -> Result<T>) -> Result<T> {
         Node::find(node)?;
-        action(
-            self.state
-                .lock()
-                .plan
-                .step_mut(node)
-                .ok_or(Error::INVALID_VALUE)?,
-        )
+        let mut state = self.state.lock();
+        state.replay = Replay::default();
+        action(state.plan.step_mut(node).ok_or(Error::INVALID_VALUE)?)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{
 };
 use cuda_types::CUlaunchAttributeID as Id;
 use std::sync::Arc;
+use zluda_hal::Recorder;
 
 /// The bytes of `CUlaunchAttributeValue`.
 type Value = [u8; 64];
@@ -126,6 +127,12 @@ impl KernelCall {
     pub fn with_attributes_of(mut self, other: &Self) -> Result<Self> {
         self.attributes.clone_from(&other.attributes);
         self.with_attribute(Id::COOPERATIVE, &[other.shape.cooperative.into()])
+    }
+
+    pub(super) fn record(&self, recorder: &mut dyn Recorder, order: Order) -> Result<bool> {
+        self.function.module.check_loaded()?;
+        let arguments = &self.arguments.bytes;
+        launch::record(recorder, &self.function, self.shape, arguments, order)
     }
 
     /// Gives the launch's count.

@@ -1,7 +1,7 @@
 //! Graphs: work that is described once and launched many times.
 //!
 //! A [`Graph`] is what the program edits. Instantiating it sorts its nodes into a list, and a
-//! launch gives that list to one stream, so backends only hear which launches may overlap.
+//! launch gives that list to one stream. Backends hear which launches may overlap, and may record them.
 
 mod allocations;
 pub mod capture;
@@ -13,6 +13,7 @@ mod kernel;
 mod operation;
 mod plan;
 mod recapture;
+mod replay;
 mod update;
 mod user_object;
 

@@ -96,19 +96,29 @@ impl Plan {
 
     /// Gives the count of the last command, where that costs nothing to find out.
     pub fn run(&self, stream: &Stream) -> Result<Option<u64>> {
-        let mut steps = self.steps.iter().filter(|step| step.is_enabled);
-        let mut last_rank = None;
-        steps.try_fold(None, |_, step| match &step.work {
-            Work::Plain(operation) => match last_rank.replace(step.rank) == Some(step.rank) {
-                true => operation.run(stream, Order::Beside),
-                false => operation.run(stream, Order::After),
-            },
-            Work::Child(plan) => plan.run(stream),
-            Work::Conditional(conditional, bodies) => {
-                conditional.run(bodies, stream).map(|()| None)
-            }
-        })
+        run(&self.steps, stream)
     }
+}
+
+/// As [`Plan::run`], for some of its steps.
+pub(super) fn run(steps: &[Step], stream: &Stream) -> Result<Option<u64>> {
+    ordered(steps).try_fold(None, |_, (_, work, order)| match work {
+        Work::Plain(operation) => operation.run(stream, order),
+        Work::Child(plan) => plan.run(stream),
+        Work::Conditional(conditional, bodies) => conditional.run(bodies, stream).map(|()| None),
+    })
+}
+
+/// The index and the work of each enabled step, and how it relates to the one before.
+pub(super) fn ordered(steps: &[Step]) -> impl Iterator<Item = (usize, &Work<Arc<Plan>>, Order)> {
+    let mut last_rank = None;
+    let enabled = steps.iter().enumerate().filter(|(_, step)| step.is_enabled);
+    enabled.map(
+        move |(index, step)| match last_rank.replace(step.rank) == Some(step.rank) {
+            true => (index, &step.work, Order::Beside),
+            false => (index, &step.work, Order::After),
+        },
+    )
 }
 
 /// A graph's nodes, numbered from 0 in the order of their creation.

@@ -1,7 +1,7 @@
 //! Sets memory to a repeated value of one, two or four bytes.
 
 use super::{
-    Extent, Mode, Surface,
+    Extent, Lease, Mode, Surface,
     region::{Access, Region, check_surface, submit_abroad},
 };
 use crate::{Error, Result, stream::Stream, valid};
@@ -20,14 +20,7 @@ pub fn fill<const SIZE: usize>(
     };
     let region = Region::target(stream, surface, extent, mode)?;
     let (cursor, rows) = (region.cursor(0, 0, 0), extent.merged(&[surface]).slice());
-    let pattern = std::array::from_fn(|index| value[index % SIZE]);
-    let command = |lease| {
-        Command::Fill(Fill {
-            to: cursor.place(lease, rows),
-            pattern,
-            rows,
-        })
-    };
+    let command = |lease| command(&region, lease, extent, &value);
     match region.access(stream) {
         Access::Direct(lease) => drop(stream.submit(command(lease))?),
         Access::Foreign(lease, owner) => submit_abroad(stream, owner, command(lease))?,
@@ -46,6 +39,20 @@ pub fn fill<const SIZE: usize>(
     Ok(())
 }
 
+pub(super) fn command<'a>(
+    region: &Region,
+    lease: &'a Lease,
+    extent: Extent,
+    value: &[u8],
+) -> Command<'a> {
+    let rows = extent.merged(&[region.surface]).slice();
+    Command::Fill(Fill {
+        to: region.cursor(0, 0, 0).place(lease, rows),
+        pattern: std::array::from_fn(|index| value[index % value.len()]),
+        rows,
+    })
+}
+
 pub(crate) fn check_fill(place: (u64, u64), value_size: u64, size: (u64, u64)) -> Result {
     let area = area(place, value_size, size)?;
     area.map_or(Ok(()), |(surface, extent)| {
@@ -54,7 +61,7 @@ pub(crate) fn check_fill(place: (u64, u64), value_size: u64, size: (u64, u64)) -
 }
 
 /// `None` if it is empty.
-fn area(
+pub(super) fn area(
     (address, pitch): (u64, u64),
     size: u64,
     (width, height): (u64, u64),

@@ -12,6 +12,7 @@ pub mod mapped;
 mod misuse;
 mod ordered;
 mod pool;
+mod recorded;
 mod region;
 mod reservation;
 pub mod shared;
@@ -35,6 +36,7 @@ pub use reservation::Reservation;
 
 pub(crate) use heap::{Heap, Lease};
 pub(crate) use ordered::PendingFrees;
+pub(crate) use recorded::{Witness, record_copy, record_fill};
 pub(crate) use shared::redeem;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use staging::Staged;

@@ -172,7 +172,7 @@ pub fn free_in_order(stream: &Stream, address: u64) -> Result {
         &[Kind::Device]
     };
     let allocation = find_freeable(address, kinds)?;
-    free_at(stream.mark()?, &allocation)
+    free_at(stream.mark_loosely()?, &allocation)
 }
 
 pub(super) fn free_at(point: Point, allocation: &Allocation) -> Result {

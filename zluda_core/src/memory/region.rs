@@ -121,7 +121,7 @@ impl Extent {
 /// A surface whose bounds have been checked.
 pub(super) struct Region {
     pub surface: Surface,
-    allocation: Option<Arc<Allocation>>,
+    pub allocation: Option<Arc<Allocation>>,
     /// If it is pageable, it stays valid after the call, as registered memory does.
     is_lasting: bool,
     /// It lies in mappings, one of which nobody may write to.

@@ -15,8 +15,6 @@ pub(crate) struct Snapshot<'a> {
     pub start: u64,
     pub size: u64,
     pub copy: u64,
-    /// The count of the launch that reads it. Asking the queue for its end would cut a batch short.
-    pub last_use: Option<u64>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -44,7 +42,6 @@ impl<'a> Snapshot<'a> {
             start,
             size,
             copy: map::insert(room)? + padding,
-            last_use: None,
         };
         let (to, from) = (Surface::device(snapshot.copy), Surface::device(start));
         // SAFETY: both are memory that the driver knows.
@@ -57,7 +54,7 @@ impl Drop for Snapshot<'_> {
     fn drop(&mut self) {
         // If the context has been destroyed meanwhile, the memory has gone with it.
         if let Some(room) = map::find(self.copy).filter(|it| it.belongs_to(&self.stream.context)) {
-            let count = (self.last_use).unwrap_or_else(|| self.stream.timeline.end().count);
+            let count = self.stream.timeline.queue.submitted_so_far();
             let _ = ordered::free_at(self.stream.point(count), &room);
         }
     }

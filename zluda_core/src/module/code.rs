@@ -254,7 +254,7 @@ impl Lowered {
     }
 
     pub fn blocks_may_wait(&self) -> bool {
-        let examine = || zluda_ptx::with_compiler_stack(|| self.kernel.blocks_may_wait());
+        let examine = || zluda_ptx::with_compiler_stack(|| self.kernel.function.blocks_may_wait());
         *self.blocks_may_wait.get_or_init(examine)
     }
 

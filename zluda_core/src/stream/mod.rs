@@ -26,7 +26,7 @@ use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
-use zluda_hal::{Command, Launch, Point, Timestamp};
+use zluda_hal::{Command, Launch, Point, Recording, Timestamp};
 
 static STREAMS: Table<Stream> = Table::new(Kind::Stream);
 
@@ -172,6 +172,10 @@ impl Stream {
         self.in_order(|| self.timeline.queue.submit_beside(launch))
     }
 
+    pub(crate) fn replay(&self, recording: &Arc<dyn Recording>) -> Result<u64> {
+        self.in_order(|| self.timeline.queue.replay(recording))
+    }
+
     /// Lends the vendor's stream to one of its libraries, which tells whether all went well.
     pub fn call_native(&self, call: impl FnOnce(usize) -> bool + Send + 'static) -> Result {
         let refusal = || zluda_hal::Error::Backend("a vendor's library refused its work".into());
@@ -190,6 +194,12 @@ impl Stream {
     /// The point that a command submitted now would start at.
     pub(crate) fn mark(&self) -> Result<Point> {
         let count = self.in_order(|| Ok(self.timeline.queue.submitted()))?;
+        Ok(self.point(count))
+    }
+
+    /// The same for what only has to be released then. A queue need not cut a batch short for it.
+    pub(crate) fn mark_loosely(&self) -> Result<Point> {
+        let count = self.in_order(|| Ok(self.timeline.queue.submitted_so_far()))?;
         Ok(self.point(count))
     }
 

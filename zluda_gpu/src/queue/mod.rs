@@ -99,6 +99,10 @@ impl<V: Vendor> zluda_hal::Queue for Queue<V> {
         self.timeline.mark_last()
     }
 
+    fn submitted_so_far(&self) -> u64 {
+        self.timeline.submitted()
+    }
+
     fn reached(&self, count: u64) -> Result<bool> {
         let reached = self.timeline.poll(count);
         self.timeline.health().check().map(|()| reached)

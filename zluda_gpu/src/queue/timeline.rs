@@ -126,6 +126,10 @@ impl<V: Vendor> Timeline<V> {
         Ok(state.backlog.submitted())
     }
 
+    pub fn submitted(&self) -> u64 {
+        self.state.lock().backlog.submitted()
+    }
+
     /// Gives the last count, which someone means to wait for.
     pub fn mark_last(&self) -> u64 {
         let mut state = self.state.lock();

@@ -17,6 +17,7 @@ mod packed;
 pub mod ranges;
 mod text;
 mod verify;
+mod waits;
 pub(crate) mod window;
 
 pub use collective::{Collective, Direction, Vote};

@@ -1,4 +1,6 @@
 //! Bounds that hold for an integer in every thread, found by running the function on intervals.
+//!
+//! They need not hold for a value that the IR leaves unspecified, such as a shuffle's from an idle lane.
 
 use super::{dataflow::Facts, *};
 
@@ -150,6 +152,7 @@ impl<'a> Ranges<'a> {
             (Op::Special(Special::ThreadId(axis)), _) => {
                 Some(Interval::new(0, i64::from(self.block[axis as usize]) - 1))
             }
+            (Op::Shuffle, &[x, _]) => Some(x),
             (Op::Select, &[_, x, y]) => Some(x.or(y)),
             (Op::Convert(Convert::SignExtend), &[x]) => Some(x),
             (Op::Convert(Convert::Low), &[x]) => {

@@ -42,6 +42,27 @@ pub fn expand(function: Function, target: &Target) -> Function {
     rewrite(&function, &expansion)
 }
 
+/// Writes the loads of tiles from some offsets as plain loads, in a specialised function whose target
+/// has `narrow_accesses`.
+pub fn expand_tile_loads(function: &Function, is_chosen: &dyn Fn(Value) -> bool) -> Function {
+    struct Chosen<'a>(&'a dyn Fn(Value) -> bool);
+    impl Pass for Chosen<'_> {
+        fn instruction<'b>(
+            &self,
+            _: &'b Builder,
+            old: &Instruction,
+            args: &[Val<'b>],
+            types: &[Type],
+        ) -> Option<Vals<'b>> {
+            let Op::Matrix(Matrix::LoadTiles { transposed }) = old.op else {
+                return None;
+            };
+            self.0(old.args[0]).then(|| rows::load(args[0], types.len(), transposed))
+        }
+    }
+    rewrite(function, &Chosen(is_chosen))
+}
+
 struct Expansion {
     support: MatrixSupport,
     /// The results of what some warps may do without the others, if that matters.

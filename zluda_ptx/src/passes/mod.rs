@@ -16,6 +16,7 @@ mod matrices;
 mod nans;
 mod narrow_accesses;
 mod packed;
+pub mod parameters;
 pub(crate) mod rewrite;
 mod scopes;
 mod separation;
@@ -28,6 +29,7 @@ mod warp_barriers;
 mod warps;
 
 pub use doubles::Routine;
+pub use matrices::expand_tile_loads;
 pub use waiting::{Unscheduled, schedule};
 
 use crate::{FloatSupport, Target, ir::*};

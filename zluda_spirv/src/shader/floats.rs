@@ -1,78 +1,80 @@
 //! Keeps a driver's compiler to the arithmetic that the IR asks for.
 
-use super::{Generator, Header};
+use super::{Features, Generator, Header};
 use crate::arithmetic;
 use crate::emitter::{Emitter, Environment};
 use crate::folding::{Folding, Foldings};
 use crate::writer::{F32, F64, Scalar, U32, U64, Writer};
 use rspirv::spirv::{Capability, ExecutionMode, FPFastMathMode, GlslStd450Op as Glsl, Op, Word};
 use std::mem::offset_of;
-use zluda_ptx::ir::{self, Binary, Compare, Packed, Statement, Type, Unary, Value};
+use zluda_ptx::ir::{self, Binary, Compare, Function, Packed, Statement, Type, Unary, Value};
+
+pub(super) fn declare_modes(
+    out: &mut Writer,
+    entry: Word,
+    function: &Function,
+    features: &Features,
+) {
+    let mut rounding = features.round_to_even.clone();
+    // NVIDIA rounds to nearest unasked. There the mode only makes division exact, the
+    // approximate reciprocal included, and the dot product reliable.
+    let reciprocal = function.contains(|op| op == ir::Op::Unary(Unary::ApproxRcp));
+    if features.fma_by_dot && reciprocal && !divides_or_fuses(function) {
+        rounding.retain(|&width| width != 32);
+    }
+    let mut set = |widths: &[u32], capability, mode| {
+        for &width in widths {
+            out.require(capability);
+            out.module.execution_mode(entry, mode, [width]);
+        }
+    };
+    set(
+        &features.keep_subnormals,
+        Capability::DenormPreserve,
+        ExecutionMode::DenormPreserve,
+    );
+    set(
+        &rounding,
+        Capability::RoundingModeRTE,
+        ExecutionMode::RoundingModeRTE,
+    );
+    if !features.strict_floats {
+        let mode = ExecutionMode::SignedZeroInfNanPreserve;
+        return set(
+            &features.keep_specials,
+            Capability::SignedZeroInfNanPreserve,
+            mode,
+        );
+    }
+    out.require_extension("SPV_KHR_float_controls2", Capability::FloatControls2);
+    let has_halves = function.contains(|op| {
+        matches!(
+            op,
+            ir::Op::Packed(Packed::HalfAdd | Packed::HalfMul | Packed::HalfFma)
+        )
+    });
+    for bits in has_halves.then_some(16).into_iter().chain([32, 64]) {
+        let operands = [
+            out.ty(Scalar::Float(bits)),
+            out.u32(FPFastMathMode::NONE.bits()),
+        ];
+        out.module
+            .execution_mode_id(entry, ExecutionMode::FPFastMathDefault, operands);
+    }
+}
+
+/// Whether there is an `Fma` or `FDiv` on `F32`.
+fn divides_or_fuses(function: &Function) -> bool {
+    let mut found = false;
+    ir::walk(&function.body, &mut |statement| {
+        found |= matches!(statement, Statement::Instruction(instruction)
+            if matches!(instruction.op, ir::Op::Fma | ir::Op::Binary(Binary::FDiv))
+                && function.ty(instruction.args[0]) == Type::F32);
+    });
+    found
+}
 
 impl Generator<'_> {
-    pub(super) fn declare_float_modes(&self, out: &mut Writer, entry: Word) {
-        let features = self.features;
-        let mut rounding = features.round_to_even.clone();
-        // NVIDIA rounds to nearest unasked. There the mode only makes division exact, the
-        // approximate reciprocal included, and the dot product reliable.
-        let reciprocal = self
-            .function
-            .contains(|op| op == ir::Op::Unary(Unary::ApproxRcp));
-        if features.fma_by_dot && reciprocal && !self.divides_or_fuses() {
-            rounding.retain(|&width| width != 32);
-        }
-        let mut set = |widths: &[u32], capability, mode| {
-            for &width in widths {
-                out.require(capability);
-                out.module.execution_mode(entry, mode, [width]);
-            }
-        };
-        set(
-            &features.keep_subnormals,
-            Capability::DenormPreserve,
-            ExecutionMode::DenormPreserve,
-        );
-        set(
-            &rounding,
-            Capability::RoundingModeRTE,
-            ExecutionMode::RoundingModeRTE,
-        );
-        if !features.strict_floats {
-            let mode = ExecutionMode::SignedZeroInfNanPreserve;
-            return set(
-                &features.keep_specials,
-                Capability::SignedZeroInfNanPreserve,
-                mode,
-            );
-        }
-        out.require_extension("SPV_KHR_float_controls2", Capability::FloatControls2);
-        let has_halves = self.function.contains(|op| {
-            matches!(
-                op,
-                ir::Op::Packed(Packed::HalfAdd | Packed::HalfMul | Packed::HalfFma)
-            )
-        });
-        for bits in has_halves.then_some(16).into_iter().chain([32, 64]) {
-            let operands = [
-                out.ty(Scalar::Float(bits)),
-                out.u32(FPFastMathMode::NONE.bits()),
-            ];
-            out.module
-                .execution_mode_id(entry, ExecutionMode::FPFastMathDefault, operands);
-        }
-    }
-
-    /// Whether there is an `Fma` or `FDiv` on `F32`.
-    fn divides_or_fuses(&self) -> bool {
-        let mut found = false;
-        ir::walk(&self.function.body, &mut |statement| {
-            found |= matches!(statement, Statement::Instruction(instruction)
-                if matches!(instruction.op, ir::Op::Fma | ir::Op::Binary(Binary::FDiv))
-                    && self.function.ty(instruction.args[0]) == Type::F32);
-        });
-        found
-    }
-
     pub(super) fn fma(&mut self, code: &mut Emitter, args: &[Value]) -> Word {
         let (scalar, mut ids) = (code.scalar(args[0]), code.ids(args));
         let out = &mut code.out;

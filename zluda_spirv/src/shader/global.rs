@@ -1,7 +1,7 @@
 //! Global memory: an address is a buffer device address.
 
 use super::access::Pointer;
-use super::{Generator, block_type};
+use super::{Generator, Order, block_type};
 use crate::writer::{Shape, Writer, ids};
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
 use zluda_ptx::ir::Sharing;
@@ -22,7 +22,7 @@ impl Generator<'_> {
         }
         let sharing = match sharing {
             // An earlier launch may write it while this one waits.
-            Sharing::ReadOnly if self.layout.takes_turns => Sharing::Plain,
+            Sharing::ReadOnly if self.layout.order != Order::Barrier => Sharing::Plain,
             other => other,
         };
         let ty = out.ty(shape);

@@ -32,6 +32,8 @@ pub struct Features {
     pub rounds_doubles: bool,
     /// Arithmetic on a constant zero is right. Lavapipe takes `0 / x` as 0 whatever `x` is.
     pub respects_zeros: bool,
+    /// A right factor of bytes can be loaded as two tiles.
+    pub gathers_bytes: bool,
     pub maximal_reconvergence: bool,
     pub subgroup_clock: bool,
     /// The tick of the device-wide clock, if shaders can read it.
@@ -52,8 +54,19 @@ pub struct Layout {
     pub sliced: bool,
     /// Any of these needs `sliced`.
     pub spills: Spills,
-    /// Each block waits for its [`Turn`], so the dispatch needs no barrier. Not with `sliced`.
-    pub takes_turns: bool,
+    /// With `sliced`, only a barrier.
+    pub order: Order,
+}
+
+/// What keeps a dispatch behind the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Order {
+    Barrier,
+    /// Each block waits for its [`Turn`], and then drops what its multiprocessor has cached.
+    Turn,
+    /// Each block drops that as it ends, with the fence that it needs then anyway. That holds only
+    /// if all that has run since the last barrier, on the whole device, did so too.
+    SoleTurn,
 }
 
 impl Layout {
@@ -64,7 +77,7 @@ impl Layout {
             shared_size,
             sliced: false,
             spills: Spills::default(),
-            takes_turns: false,
+            order: Order::Barrier,
         }
     }
 
@@ -111,14 +124,21 @@ pub struct Slice {
     pub grid: [u32; 3],
 }
 
-/// Takes the place of the [`Slice`], where [`Layout::takes_turns`].
+/// Takes the place of the [`Slice`], where the [`Order`] is not a barrier.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C, packed)]
+#[repr(C)]
 pub struct Turn {
-    /// The address of a `u32` to which each block adds 1 when it has finished.
-    pub counter: u64,
-    /// What that has to reach before any block starts.
+    /// The address of a `u32` that has to reach `blocks_before` before any block starts.
+    pub awaited: u64,
+    /// That of one to which each block adds 1 when it has finished.
+    pub signalled: u64,
     pub blocks_before: u32,
+    /// The bytes from one copy of a counter to the next. A block waits for one, and adds to all.
+    pub stride: u32,
+    /// A power of two, up to the size of a block that adds to them; or 0 for no counter.
+    /// Only a sole turn reads these, and any other has one of each.
+    pub awaited_copies: u32,
+    pub signalled_copies: u32,
 }
 
 /// The second half takes the accesses that [`Features::valid_addresses`] turns away.
@@ -129,9 +149,31 @@ pub const STATUS_SIZE: u64 = 128;
 pub struct Interface {
     /// How many bytes of parameters must follow the [`Header`]; a multiple of 4.
     pub pushed_params: u32,
+    /// A bit for each [`PARAM_UNIT`] of those that is left out, to make room for the others.
+    pub skipped_params: u64,
     pub reads_param_buffer: bool,
     pub scratch_per_block: u64,
     pub may_fault: bool,
     /// Whether it may spin until the host writes to memory.
     pub listens: bool,
+}
+
+pub const PARAM_UNIT: u32 = 8;
+
+impl Interface {
+    /// How far after the [`Header`] a parameter is pushed, if it is.
+    pub fn pushed_place(&self, offset: u32) -> u32 {
+        let below = !u64::MAX.unbounded_shl(offset / PARAM_UNIT);
+        offset - (self.skipped_params & below).count_ones() * PARAM_UNIT
+    }
+
+    /// The parts of the parameters that follow the [`Header`], one after another.
+    pub fn pushed_parts<'a>(&self, params: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let units = params[..self.pushed_params as usize]
+            .chunks(PARAM_UNIT as usize)
+            .zip(0..);
+        units.filter_map(|(unit, index)| {
+            (self.skipped_params.unbounded_shr(index) & 1 == 0).then_some(unit)
+        })
+    }
 }

@@ -1,7 +1,8 @@
 //! Matrix operations as cooperative matrices.
 
-use super::Generator;
 use super::fragments::{Element, Fragment, HALF};
+use super::gathering::{self, Gathering, LINE};
+use super::{Features, Generator, Layout, shared};
 use crate::emitter::Emitter;
 use crate::threads;
 use crate::writer::{F32, U32, Writer, ids};
@@ -65,7 +66,67 @@ impl LoadedBytes {
     }
 }
 
+/// What has been made of the function's [`Gathering`]s.
+#[derive(Default)]
+pub struct Gathered {
+    wanted: FxHashMap<Value, Gathering>,
+    /// The index of the line that a lane names, by list and base.
+    lines: FxHashMap<(usize, Value), Word>,
+    /// By the two words, and whether they are signed.
+    matrices: FxHashMap<([Value; 2], bool), Word>,
+}
+
+impl Gathered {
+    pub fn find(function: &Function, features: &Features, layout: Layout) -> Self {
+        let wanted = features
+            .gathers_bytes
+            .then(|| gathering::find(function, layout.block));
+        Gathered {
+            wanted: wanted.unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
+    fn matrix(&self, factors: Factors, args: &[Value]) -> Option<Word> {
+        let Factors::Bytes { signed } = factors else {
+            return None;
+        };
+        let words = factors.split(args)[1].try_into().ok()?;
+        self.matrices.get(&(words, signed[1])).copied()
+    }
+}
+
 impl Generator<'_> {
+    /// Comes with each load. If its word starts a factor, loads all of that, and so the word may go unused.
+    pub(super) fn gather(&mut self, code: &mut Emitter, word: Value) {
+        let Some(&gathering) = self.gathered.wanted.get(&word) else {
+            return;
+        };
+        let reaches = gathering.offsets.map(|it| self.reach(it));
+        let moved = match reaches {
+            _ if reaches.iter().all(|it| !it.inside && !it.above) => 0,
+            _ if reaches.iter().all(|it| !it.inside && !it.below) => self.layout.spills.shared.size,
+            _ => return,
+        };
+        let thread = self.thread_index(&mut code.out);
+        let line = self.gathered.lines.entry((gathering.list, gathering.base));
+        let line = *line.or_insert_with(|| {
+            let own = shared::divide(code, gathering.base, LINE);
+            let number = code.out.op_with(Op::BitwiseAnd, U32, thread, 7);
+            let lane = code.out.op_with(Op::IMul, U32, number, 4);
+            threads::shuffle(&mut code.out, own, lane)
+        });
+        let (out, further) = (
+            &mut code.out,
+            gathering.distance.wrapping_sub(moved as i32) / LINE as i32,
+        );
+        let line = out.op_with(Op::IAdd, U32, line, (further as u32).into());
+        let fragment =
+            Element::integer(8, gathering.is_signed).matrix(out, Use::MatrixBKHR, [32, 8]);
+        let matrix = self.load_rows(out, fragment.ty, line, false, None);
+        (self.gathered.matrices).insert(([word, gathering.second], gathering.is_signed), matrix);
+    }
+
     pub(super) fn matrix(&mut self, code: &mut Emitter, op: Matrix, instruction: &Instruction) {
         let (fragment, matrix) = match op {
             Matrix::Multiply(factors) => self.multiply(code, factors, &instruction.args),
@@ -166,7 +227,8 @@ impl Generator<'_> {
         };
         let mut operands = ids(&[
             factor(left, 0, Use::MatrixAKHR, [16, depth]),
-            factor(right, 1, Use::MatrixBKHR, [depth, columns]),
+            (self.gathered.matrix(factors, args))
+                .unwrap_or_else(|| factor(right, 1, Use::MatrixBKHR, [depth, columns])),
             sums.assemble(out, &registers[2]),
         ]);
         operands.push(Operand::CooperativeMatrixOperands(signs));

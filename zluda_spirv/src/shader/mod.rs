@@ -6,6 +6,7 @@ mod extended;
 mod faults;
 mod floats;
 mod fragments;
+mod gathering;
 mod global;
 mod interface;
 mod local;
@@ -20,8 +21,8 @@ mod synchronization;
 mod turns;
 
 pub use interface::{
-    Addresses, Features, Header, Interface, Layout, SHARED_GRANULE, STATUS_SIZE, Slice, Spills,
-    Turn,
+    Addresses, Features, Header, Interface, Layout, Order, PARAM_UNIT, SHARED_GRANULE, STATUS_SIZE,
+    Slice, Spills, Turn,
 };
 pub use overflow::Overflow;
 
@@ -39,6 +40,7 @@ use rspirv::spirv::{
 use rustc_hash::FxHashMap;
 use std::ffi::CStr;
 use zluda_ptx::ir::{Function, Instruction, Op, Unary, ranges::Ranges};
+use zluda_ptx::parameters;
 
 pub const ENTRY_POINT: &CStr = c"main";
 
@@ -55,6 +57,21 @@ pub fn generate(
     features: &Features,
     layout: Layout,
 ) -> Result<Shader, Unsupported> {
+    generate_for(function, &[], features, layout)
+}
+
+/// The same for launches in which some parameters have those values. It computes the same bits.
+pub fn generate_for(
+    whole: &Function,
+    values: &[(parameters::Integer, u64)],
+    features: &Features,
+    layout: Layout,
+) -> Result<Shader, Unsupported> {
+    let fixed = (!values.is_empty()).then(|| parameters::fix(whole, values));
+    let (function, overflow) = (fixed.as_ref().unwrap_or(whole), layout.spills.shared);
+    let adapted = (overflow.size > 0)
+        .then(|| overflow.without_tile_loads(function, layout.block, layout.shared_size));
+    let function = adapted.as_ref().unwrap_or(function);
     let style = Style {
         unrolling: match features.unroll_hints {
             true => Unrolling::Urged,
@@ -67,16 +84,19 @@ pub fn generate(
     let mut code = Emitter::new(Writer::new(), function, style);
     let mut generator = Generator::new(&mut code.out, function, features, layout);
     generator.begin_checks(&mut code.out);
-    if layout.takes_turns {
+    if layout.order == Order::Barrier {
+        code.statements(&mut generator, &function.body)?;
+    } else {
+        let (private, rest) = function.body.split_at(turns::private_statements(function));
+        code.statements(&mut generator, private)?;
         generator.await_turn(&mut code.out);
-    }
-    code.statements(&mut generator, &function.body)?;
-    if layout.takes_turns {
+        code.statements(&mut generator, rest)?;
         generator.end_turn(&mut code.out);
     }
     generator.end_checks(&mut code.out);
     generator.alias_shared_views(&mut code.out);
     let entry = generator.declare_entry_point(&mut code.out);
+    floats::declare_modes(&mut code.out, entry, whole, features);
     code.out.end_function(entry, FunctionControl::NONE, None);
     Ok(Shader {
         words: code.out.finish(),
@@ -105,6 +125,7 @@ struct Generator<'a> {
     ranges: Option<Ranges<'a>>,
     local: Option<Word>,
     loaded_bytes: matrices::LoadedBytes,
+    gathered: matrices::Gathered,
     /// The variable that holds the status which this thread's checked accesses have earned.
     pending_status: Option<Word>,
 }
@@ -130,7 +151,10 @@ impl<'a> Generator<'a> {
             foldings: None,
             features,
             layout,
-            interface: Interface::default(),
+            interface: Interface {
+                skipped_params: params::skipped(function, features),
+                ..Interface::default()
+            },
             glsl: out.module.ext_inst_import("GLSL.std.450"),
             builtins: threads::BuiltIns::default(),
             push_constants: None,
@@ -139,6 +163,7 @@ impl<'a> Generator<'a> {
             ranges: (layout.spills.shared.size > 0).then(|| Ranges::of(function, layout.block)),
             local: None,
             loaded_bytes: matrices::LoadedBytes::find(function),
+            gathered: matrices::Gathered::find(function, features, layout),
             pending_status: None,
         }
     }
@@ -157,7 +182,6 @@ impl<'a> Generator<'a> {
             out.module
                 .execution_mode(entry, ExecutionMode::MaximallyReconvergesKHR, []);
         }
-        self.declare_float_modes(out, entry);
         entry
     }
 }
@@ -167,7 +191,10 @@ impl Environment for Generator<'_> {
         let args = code.ids(&instruction.args);
         let out = &mut code.out;
         let result = match instruction.op {
-            Op::Load(access) => return self.load(code, access, instruction),
+            Op::Load(access) => {
+                self.gather(code, instruction.results[0]);
+                return self.load(code, access, instruction);
+            }
             Op::Store(access) => return self.store(code, access, instruction),
             Op::Atomic(op, space, scope) => self.atomic(code, op, space, scope, instruction)?,
             Op::Fma => Some(self.fma(code, &instruction.args)),

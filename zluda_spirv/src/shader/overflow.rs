@@ -3,7 +3,7 @@
 use super::SHARED_GRANULE;
 use serde::{Deserialize, Serialize};
 use zluda_ptx::ir::ranges::{Interval, Ranges};
-use zluda_ptx::ir::{Function, Matrix, Op, Space, Statement};
+use zluda_ptx::ir::{Function, Instruction, Matrix, Op, Space, Statement};
 
 /// An access in a loop counts for so many outside it, down to some depth.
 const ROUNDS: u64 = 8;
@@ -11,8 +11,6 @@ const HEAVIEST: u64 = ROUNDS.pow(4);
 /// An access that has to ask where it falls costs so many that are known to overflow, since its
 /// branch keeps its neighbours apart.
 const UNDECIDED: u64 = 8;
-/// A load of tiles outweighs all else, since only shared memory has it.
-const TILES: u64 = 1 << 36;
 
 /// Offsets in shared memory; multiples of [`SHARED_GRANULE`]. What follows them moves down.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,8 +45,7 @@ struct Weights<'a> {
 
 impl Overflow {
     /// The part that a function uses least, if it has `size` bytes and the device has `room`.
-    /// Gives `None` if no part is clear of its loads of tiles.
-    pub fn choose(function: &Function, block: [u32; 3], size: u32, room: u32) -> Option<Self> {
+    pub fn choose(function: &Function, block: [u32; 3], size: u32, room: u32) -> Self {
         let Weights { begun, ended, .. } = Weights::of(function, block, size);
         let cut = |boundary: usize| UNDECIDED * (begun[boundary] - ended[boundary]);
         let excess = (size - room).div_ceil(SHARED_GRANULE) as usize;
@@ -59,10 +56,23 @@ impl Overflow {
             start = std::cmp::min_by_key(end - excess, start, |&start| cost(&(start, end)));
             (start, end)
         });
-        let best = best_for_each_end.min_by_key(cost)?;
-        (cost(&best) < TILES).then_some(Overflow {
-            start: best.0 as u32 * SHARED_GRANULE,
-            size: (best.1 - best.0) as u32 * SHARED_GRANULE,
+        let (start, end) = (best_for_each_end.min_by_key(cost)).unwrap_or((0, begun.len() - 1));
+        Overflow {
+            start: start as u32 * SHARED_GRANULE,
+            size: (end - start) as u32 * SHARED_GRANULE,
+        }
+    }
+
+    /// Only shared memory has loads of tiles, so this replaces those that may fall inside.
+    pub(super) fn without_tile_loads(
+        self,
+        function: &Function,
+        block: [u32; 3],
+        size: u32,
+    ) -> Function {
+        let ranges = Ranges::of(function, block);
+        zluda_ptx::expand_tile_loads(function, &|offset| {
+            self.reach(ranges.get(offset), size).inside
         })
     }
 
@@ -90,29 +100,49 @@ impl<'a> Weights<'a> {
             begun: zeros.clone(),
             ended: zeros,
         };
-        function.body.iter().for_each(|it| weights.add(it, 1));
+        weights.add_list(&function.body, 1);
         for list in [&mut weights.begun, &mut weights.ended] {
             (1..list.len()).for_each(|boundary| list[boundary] += list[boundary - 1]);
         }
         weights
     }
 
-    fn add(&mut self, statement: &Statement, mut weight: u64) {
-        match statement {
-            Statement::Instruction(instruction) => {
-                match instruction.op {
-                    Op::Matrix(Matrix::LoadTiles { .. }) => weight = TILES,
-                    op if op.space() == Some(Space::Shared) => {}
-                    _ => return,
+    /// A load that comes soon after a barrier counts double, since no other work hides its wait.
+    fn add_list(&mut self, statements: &[Statement], weight: u64) {
+        let is_barrier =
+            |it: &Statement| matches!(it, Statement::Instruction(it) if it.op.is_barrier());
+        for stretch in statements.split(is_barrier) {
+            for (index, statement) in stretch.iter().enumerate() {
+                match statement {
+                    Statement::Instruction(instruction) => {
+                        let is_early =
+                            matches!(instruction.op, Op::Load(_)) && index < stretch.len() / 2;
+                        self.add(instruction, weight << u32::from(is_early));
+                    }
+                    Statement::If(branch) => {
+                        self.add_list(&branch.then.body, weight);
+                        self.add_list(&branch.otherwise.body, weight);
+                    }
+                    Statement::Loop(repeated) => {
+                        self.add_list(&repeated.body, (weight * ROUNDS).min(HEAVIEST));
+                    }
                 }
-                let offsets = within(self.ranges.get(instruction.args[0]), self.size);
-                let [first, last] = offsets.map(|it| (it / SHARED_GRANULE) as usize);
-                self.begun[first + 1] += weight;
-                self.ended[last + 1] += weight;
             }
-            Statement::Loop(_) => weight = (weight * ROUNDS).min(HEAVIEST),
-            Statement::If(_) => {}
         }
-        statement.children().for_each(|it| self.add(it, weight));
+    }
+
+    fn add(&mut self, instruction: &Instruction, weight: u64) {
+        let weight = match instruction.op {
+            // Each tile becomes a shuffle and a load, or two of each.
+            Op::Matrix(Matrix::LoadTiles { transposed }) => {
+                (2 * weight * instruction.results.len() as u64) << u32::from(transposed)
+            }
+            op if op.space() == Some(Space::Shared) => weight,
+            _ => return,
+        };
+        let offsets = within(self.ranges.get(instruction.args[0]), self.size);
+        let [first, last] = offsets.map(|it| (it / SHARED_GRANULE) as usize);
+        self.begun[first + 1] += weight;
+        self.ended[last + 1] += weight;
     }
 }

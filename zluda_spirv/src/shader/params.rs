@@ -1,13 +1,37 @@
 //! Kernel parameters: from push constants where possible, and otherwise from a buffer.
 
-use super::{Generator, Header, array_block_type};
+use super::{Features, Generator, Header, PARAM_UNIT, array_block_type};
 use crate::emitter::Emitter;
 use crate::writer::{Shape, U32, U64, Writer, ids};
 use rspirv::spirv::{Op, StorageClass, Word};
 use std::mem::offset_of;
-use zluda_ptx::ir::{Sharing, Value};
+use zluda_ptx::ir::{self, Function, Instruction, Sharing, Space, Statement, Value, walk};
 
 const HEADER_SIZE: u32 = size_of::<Header>() as u32;
+
+/// The [`skipped_params`](super::Interface::skipped_params): none if all that the function loads from known places fits anyway.
+pub fn skipped(function: &Function, features: &Features) -> u64 {
+    let mut used = 0u64;
+    walk(&function.body, &mut |statement| {
+        if let Statement::Instruction(Instruction {
+            op: ir::Op::Load(access),
+            args,
+            results,
+        }) = statement
+            && access.space == Space::Param
+            && let Some(start) = function.constant(args[0])
+        {
+            let end = start + u64::from(access.element_size) * results.len() as u64;
+            let units = start / u64::from(PARAM_UNIT)..end.div_ceil(PARAM_UNIT.into());
+            units.for_each(|unit| used |= 1u64.unbounded_shl(unit as u32));
+        }
+    });
+    let length = u64::BITS - used.leading_zeros();
+    match length * PARAM_UNIT <= features.push_constant_size - HEADER_SIZE {
+        true => 0,
+        false => !used & u64::MAX >> used.leading_zeros(),
+    }
+}
 
 impl Generator<'_> {
     pub(super) fn load_params(
@@ -19,7 +43,11 @@ impl Generator<'_> {
         // Vulkan allows no index into push constants that differs between threads.
         let room = u64::from(self.features.push_constant_size - HEADER_SIZE);
         match code.function.constant(offset) {
-            Some(start) if start + u64::from(shape.bytes()) <= room => {
+            Some(start)
+                if u64::from(self.interface.pushed_place(start as u32))
+                    + u64::from(shape.bytes())
+                    <= room =>
+            {
                 self.load_pushed_params(&mut code.out, start as u32, shape)
             }
             _ => self.load_buffered_params(code, offset, shape),
@@ -27,8 +55,9 @@ impl Generator<'_> {
     }
 
     fn load_pushed_params(&mut self, out: &mut Writer, start: u32, shape: Shape) -> Vec<Word> {
+        self.interface.pushed_params = self.interface.pushed_params.max(start + shape.bytes());
+        let start = self.interface.pushed_place(start);
         let end = start + shape.bytes();
-        self.interface.pushed_params = self.interface.pushed_params.max(end);
         let size = shape.scalar.bits() as usize / 8;
         let element = |offset| match size {
             8 => self.pushed_address(out, (HEADER_SIZE + offset) as usize),

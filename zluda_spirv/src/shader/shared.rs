@@ -53,14 +53,14 @@ impl Generator<'_> {
         code.either(overflows, shape, reach_in)
     }
 
-    fn reach(&self, offset: Value) -> Reach {
+    pub(super) fn reach(&self, offset: Value) -> Reach {
         let (overflow, size) = (self.layout.spills.shared, self.layout.shared_size);
         (self.ranges.as_ref()).map_or(Reach::BELOW, |it| overflow.reach(it.get(offset), size))
     }
 
     /// For an offset that is not in the overflow.
     pub(super) fn shared_index(&self, code: &mut Emitter, offset: Value, shape: Shape) -> Word {
-        let index = divide(code, offset, shape.bytes().ilog2(), DEPTH);
+        let index = divide(code, offset, shape.bytes());
         let (overflow, reach) = (self.layout.spills.shared, self.reach(offset));
         if !reach.above {
             return index;
@@ -124,7 +124,11 @@ impl Generator<'_> {
 ///
 /// The driver multiplies the index back. After a plain shift it could no longer fold constant
 /// terms into the access, nor see that neighbouring accesses make a vector.
-fn divide(code: &mut Emitter, offset: Value, shift: u32, depth: u32) -> Word {
+pub fn divide(code: &mut Emitter, offset: Value, divisor: u32) -> Word {
+    divide_within(code, offset, divisor.ilog2(), DEPTH)
+}
+
+fn divide_within(code: &mut Emitter, offset: Value, shift: u32, depth: u32) -> Word {
     if shift == 0 {
         return code.id(offset);
     }
@@ -138,7 +142,7 @@ fn divide(code: &mut Emitter, offset: Value, shift: u32, depth: u32) -> Word {
                 .iter()
                 .any(|&term| low_zeros(code, term, DEPTH) >= shift) =>
         {
-            let terms = terms.map(|term| divide(code, term, shift, depth - 1));
+            let terms = terms.map(|term| divide_within(code, term, shift, depth - 1));
             let op = if op == Binary::Add {
                 Op::IAdd
             } else {

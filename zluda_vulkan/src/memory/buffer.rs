@@ -6,7 +6,7 @@ use super::{
 };
 use crate::gpu::Gpu;
 use ash::vk::{self, BufferCreateFlags as Flags, BufferUsageFlags as Usage};
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicU32};
 use zluda_hal::{Error, Result};
 
 pub(super) const USAGE: Usage = Usage::from_raw(
@@ -76,6 +76,12 @@ impl Buffer {
             Self::new
         };
         make(&self.gpu, self.size, self.pieces.source.clone())
+    }
+
+    /// The first word, if the buffer holds the host's pages.
+    pub fn host_word(&self) -> Option<&AtomicU32> {
+        // SAFETY: the pages are aligned and live as long as `self`; shaders write a word in one piece.
+        Some(unsafe { AtomicU32::from_ptr(self.pages.as_ref()?.address as *mut u32) })
     }
 
     pub(super) fn is_range(&self) -> bool {

@@ -14,11 +14,12 @@ pub use mapping::Mapping;
 pub use sharing::Sharing;
 pub use sparse::VirtualMemory;
 
-use crate::{gpu::Gpu, instance::Instance};
+use crate::{gpu::Gpu, instance::Instance, precedence::Precedence};
 use ash::vk;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use zluda_hal::{Error, Export, MEMORY_ALIGNMENT, MemoryKind, Result};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use zluda_hal::{Error, Export, MEMORY_ALIGNMENT, MemoryKind, Result, Transfer};
 
 /// How many addresses to try, and how far a small block's tries step. What is in the way may be
 /// the whole heap of a program that is not position-independent.
@@ -32,6 +33,8 @@ pub struct Block {
     /// The same host memory, as the other devices that have copied it see it.
     imports: Mutex<Vec<Buffer>>,
     exporter: Option<Arc<Instance>>,
+    /// Only this device's queues can reach it, so uploads to it may be put off.
+    is_private: AtomicBool,
 }
 
 /// A block as one device sees it.
@@ -103,6 +106,7 @@ impl Block {
                 buffer,
                 imports: Mutex::default(),
                 exporter: None,
+                is_private: false.into(),
             }),
             None => Err(buffer),
         }
@@ -132,6 +136,41 @@ impl Block {
             )?);
         }
     }
+
+    fn end_privacy(&self) -> Result<()> {
+        match self.is_private.swap(false, Relaxed) {
+            true => Precedence::land_uploads(&self.buffer.gpu),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Takes the bytes of a copy from the host now, if the device can put off the rest. The caller's
+/// queue is idle.
+pub fn put_off_upload(gpu: &Arc<Gpu>, Transfer { from, to, rows }: Transfer) -> bool {
+    let [source, target] = [from, to].map(|place| crate::ours::<Block>(&**place.memory));
+    let pages = source.buffer.pages.as_ref();
+    // An emulated device's own memory has pages too, but they lack what has been put off.
+    let Some(pages) = pages.filter(|_| rows.count == 1 && !source.is_private.load(Relaxed)) else {
+        return false;
+    };
+    // SAFETY: core checked the range, and no work that the copy follows can be writing it.
+    let bytes = unsafe {
+        std::slice::from_raw_parts(
+            (pages.address + from.offset) as *const u8,
+            rows.bytes as usize,
+        )
+    };
+    let mut precedence = gpu.precedence.lock();
+    Arc::ptr_eq(&target.buffer.gpu, gpu)
+        && target.is_private.load(Relaxed)
+        && precedence.put_off(gpu, target.buffer.raw, to.offset, bytes)
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        _ = self.end_privacy();
+    }
 }
 
 impl zluda_hal::Memory for Block {
@@ -144,6 +183,7 @@ impl zluda_hal::Memory for Block {
             .exporter
             .as_ref()
             .expect("core exports only device memory from `allocate`");
+        self.end_privacy()?;
         self.buffer.pieces.export(exporter)
     }
 }

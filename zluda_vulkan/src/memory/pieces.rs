@@ -165,17 +165,9 @@ impl Pieces {
             .buffer(buffer)
             .binds(&binds)];
         let info = [vk::BindSparseInfo::default().buffer_binds(&buffers)];
-        let lane = self.gpu.lanes.borrow();
-        // SAFETY: the lane is locked while it takes the work, and the fence outlives that work.
-        self.gpu.call(|device| unsafe {
-            let fence = device.create_fence(&Default::default(), None)?;
-            let queued = {
-                let (_submitting, queue) = (self.gpu.submitting(), lane.lock());
-                device.queue_bind_sparse(*queue, &info, fence)
-            };
-            let bound = queued.and_then(|()| device.wait_for_fences(&[fence], true, u64::MAX));
-            device.destroy_fence(fence, None);
-            bound
+        // SAFETY: the queue is locked.
+        (self.gpu).run_aside(|queue, fence| unsafe {
+            self.gpu.raw.queue_bind_sparse(queue, &info, fence)
         })
     }
 

@@ -66,6 +66,7 @@ impl Sharing {
         };
         let mut block = Block::around(Buffer::new(gpu, size, source)?)?;
         block.exporter = Some(self.instance.clone());
+        block.is_private = true.into();
         Ok(block)
     }
 }

@@ -14,6 +14,8 @@ type Trial = (Matrix, usize);
 
 /// Stands for the size where the factors come straight from loads of tiles.
 const LOADED: usize = 4;
+/// Likewise where the right one comes from shared memory word by word.
+const GATHERED: usize = 5;
 
 /// What a thread has for each trial: factors, addends and results.
 type Record = [u32; 16];
@@ -23,9 +25,10 @@ const RESULTS: usize = 12;
 /// The findings for kernels that have matrix operations. It runs one kernel on the queue.
 pub fn examine(gpu: &Arc<Gpu>, queue: &Queue, basic: &Findings) -> Result<Findings> {
     let mut found = basic.clone();
+    found.features.gathers_bytes &= gpu.matrices.tile_loads;
     let sizes = |op| match op {
         Matrix::Multiply(Factors::Bytes { .. }) if gpu.matrices.tile_loads => {
-            vec![(op, 3), (op, 6), (op, LOADED)]
+            vec![(op, 3), (op, 6), (op, LOADED), (op, GATHERED)]
         }
         Matrix::Multiply(_) => vec![(op, 3), (op, 6)],
         Matrix::LoadTiles { .. } => vec![(op, 1), (op, 2), (op, 4)],
@@ -55,7 +58,10 @@ pub fn examine(gpu: &Arc<Gpu>, queue: &Queue, basic: &Findings) -> Result<Findin
     for (&(op, size), (got, right)) in trials.iter().zip(outcomes) {
         if got != right {
             tracing::debug!("`{}` of size {size} gives other results", Op::Matrix(op));
-            *found.target.matrices.flag(op) = false;
+            match size {
+                GATHERED => found.features.gathers_bytes = false,
+                _ => *found.target.matrices.flag(op) = false,
+            }
         }
     }
     tracing::debug!("{} has {:?}", gpu.info.name, found.target.matrices);
@@ -79,6 +85,17 @@ fn record(op: Matrix, noise: &mut impl FnMut() -> u64) -> Record {
 }
 
 const FILL_ROWS: &str = "barrier\nstore.shared.4 own_row, in0, in1, in2, in3\nbarrier\n";
+
+const GATHER_WORDS: &str = "quad:i32 = shr_u thread, 2:i32
+    spread:i32 = mul quad, 80:i32
+    line:i32 = and spread, 511:i32
+    word:i32 = shl thread, 2:i32
+    within:i32 = and word, 12:i32
+    base:i32 = add line, within
+    near:i32 = add base, 48:i32
+    far:i32 = add base, 64:i32
+    b0:i32 = load.shared.4 near
+    b1:i32 = load.shared.4 far\n";
 
 /// Tiles come from rows in a scattered order.
 fn kernel(trials: &[Trial]) -> String {
@@ -123,6 +140,9 @@ fn kernel(trials: &[Trial]) -> String {
                 names[size..].join(", ")
             );
             names = vec!["a0, a1, a2, a3, b2, b3, c0, c1, c2, c3".into()];
+        } else if size == GATHERED {
+            text = text + FILL_ROWS + GATHER_WORDS;
+            names.splice(4..size, ["b0, b1".into()]);
         }
         let results = (RESULTS..)
             .zip(types)

@@ -4,6 +4,7 @@
 //! each doubtful primitive to hard and random operands, and the interpreter says what is right.
 //! Whatever fails is left to the shared expansions.
 
+pub mod chains;
 mod checks;
 pub mod matrices;
 mod samples;

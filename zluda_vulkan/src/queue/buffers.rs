@@ -1,13 +1,14 @@
 //! The memory that a queue's launches share. Each part is made when a launch first needs it.
 
+use super::{Dispatch, chain};
 use crate::{gpu::Gpu, memory::Buffer};
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::Ordering;
 use zluda_gpu::MAX_PARAMS;
 use zluda_hal::{Fault, Result};
-use zluda_spirv::shader::{Addresses, Interface};
+use zluda_spirv::shader::Addresses;
 
 /// A whole number of pages on any host.
 const STATUS_BUFFER_SIZE: u64 = 64 << 10;
@@ -22,24 +23,28 @@ pub struct Buffers {
     pub params: OnceCell<Buffer>,
     /// The counter of [`super::turns`].
     pub turns: OnceCell<Buffer>,
+    /// Those of a recording's [`chain`].
+    counters: OnceCell<Buffer>,
     /// Stands in for shared and local memory where the device has too little. It only grows.
     scratch: Mutex<Option<Arc<Buffer>>>,
 }
 
 impl Buffers {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        let (status, params, turns, scratch) = Default::default();
+        let (status, params, turns, counters, scratch) = Default::default();
         Buffers {
             gpu: gpu.clone(),
             status,
             params,
             turns,
+            counters,
             scratch,
         }
     }
 
-    /// Makes what a launch needs, and returns its scratch memory, with room for at least `blocks`.
-    pub fn prepare(&self, interface: Interface, blocks: u64) -> Result<Option<Arc<Buffer>>> {
+    /// Makes what a launch needs, and gives it its scratch memory.
+    pub fn prepare(&self, launch: &mut Dispatch) -> Result<()> {
+        let interface = launch.pipeline.interface;
         if interface.may_fault {
             self.status
                 .get_or_try_init(|| Buffer::on_host(&self.gpu, STATUS_BUFFER_SIZE))?;
@@ -50,8 +55,13 @@ impl Buffers {
         }
         let per_block = interface.scratch_per_block;
         if per_block == 0 {
-            return Ok(None);
+            return Ok(());
         }
+        let blocks = if launch.is_cooperative {
+            launch.blocks()
+        } else {
+            1
+        };
         let size = (per_block * SCRATCH_BLOCKS)
             .min(SCRATCH_LIMIT)
             .max(per_block * blocks);
@@ -59,7 +69,12 @@ impl Buffers {
         if scratch.as_ref().is_none_or(|scratch| scratch.size < size) {
             *scratch = Some(Arc::new(Buffer::on_device(&self.gpu, size)?));
         }
-        Ok(scratch.clone())
+        launch.scratch = scratch.clone();
+        Ok(())
+    }
+
+    pub fn counters(&self) -> Result<&Buffer> {
+        (self.counters).get_or_try_init(|| Buffer::on_device(&self.gpu, chain::COUNTERS_SIZE))
     }
 
     pub fn prepare_turns(&self) -> Result<()> {
@@ -74,9 +89,7 @@ impl Buffers {
     }
 
     pub fn fault(&self) -> Option<Fault> {
-        let pages = self.status.get()?.pages.as_ref()?;
-        // SAFETY: the pages are aligned and live as long as `self`; shaders write the word atomically.
-        let status = unsafe { AtomicU32::from_ptr(pages.address as *mut u32) };
+        let status = self.status.get()?.host_word()?;
         Fault::of_status(status.load(Ordering::Acquire))
     }
 }

@@ -1,9 +1,10 @@
 //! Records a batch of work into a command buffer, each command after the one before.
 
+use super::buffers::Buffers;
 use super::work::{Dispatch, Work};
-use super::{buffers::Buffers, turns::Turns};
-use crate::{gpu::Gpu, memory::Buffer, pipeline::Pipeline};
+use crate::{gpu::Gpu, memory::Buffer, pipeline::Pipeline, timestamp::Query};
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use smallvec::SmallVec;
 use std::{mem::offset_of, ops::Range};
 use zluda_spirv::shader::{Header, Slice, Turn};
 
@@ -35,9 +36,8 @@ impl Use {
 }
 
 pub struct Encoder<'a> {
-    gpu: &'a Gpu,
-    buffers: &'a Buffers,
-    turns: &'a mut Turns,
+    pub gpu: &'a Gpu,
+    pub buffers: &'a Buffers,
     commands: vk::CommandBuffer,
     bound: vk::Pipeline,
     /// The last command, unless a barrier already follows it.
@@ -46,6 +46,10 @@ pub struct Encoder<'a> {
     allows_overlap: bool,
     /// Whether an earlier launch may have faulted without the host knowing yet.
     at_risk: bool,
+    /// The device skips dispatches from here on if the status word was set.
+    is_guarded: bool,
+    /// A launch that may set it has come since the guard was last behind a barrier.
+    is_guard_stale: bool,
 }
 
 impl<'a> Encoder<'a> {
@@ -54,21 +58,20 @@ impl<'a> Encoder<'a> {
     pub unsafe fn new(
         gpu: &'a Gpu,
         buffers: &'a Buffers,
-        turns: &'a mut Turns,
         commands: vk::CommandBuffer,
         at_risk: bool,
     ) -> Self {
-        turns.end_chain();
         let bound = vk::Pipeline::null();
         Encoder {
             gpu,
             buffers,
-            turns,
             commands,
             bound,
             unordered: None,
             allows_overlap: false,
             at_risk,
+            is_guarded: false,
+            is_guard_stale: false,
         }
     }
 
@@ -79,16 +82,19 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    pub fn record(&mut self, work: &Work, params: &[u8], next: Option<&Work>) {
+    pub fn is_at_risk(&self) -> bool {
+        self.at_risk
+    }
+
+    /// `is_sole` says that no other queue runs meanwhile.
+    pub fn record(&mut self, work: &Work, params: &[u8], is_sole: bool) {
         if work.dispatch().is_none() {
-            self.turns.end_chain();
             self.allows_overlap = false;
         }
         let (device, commands) = (&self.gpu.raw, self.commands);
         match *work {
-            Work::Dispatch(ref launch) => {
-                self.launch(launch, params, next.and_then(Work::dispatch))
-            }
+            Work::Dispatch(ref launch) => self.launch(launch, params),
+            Work::Replay(ref recording) => recording.replay(self, is_sole),
             Work::Copy { from, to, region } => {
                 self.order(TRANSFER);
                 for part in parts(0..region.size) {
@@ -112,30 +118,56 @@ impl<'a> Encoder<'a> {
                     unsafe { device.cmd_fill_buffer(commands, to, start, end - start, pattern) };
                 }
             }
-            // SAFETY: the query's last use has completed.
-            Work::Timestamp { query, .. } => unsafe {
-                device.reset_query_pool(query.pool, query.index, 1);
-                device.cmd_write_timestamp(
-                    commands,
-                    Stage::BOTTOM_OF_PIPE,
-                    query.pool,
-                    query.index,
-                );
-            },
+            Work::Timestamp { query, .. } => {
+                // SAFETY: the query's last use has completed.
+                unsafe { device.reset_query_pool(query.pool, query.index, 1) };
+                self.write_time(query);
+            }
             Work::Await(..) => {}
         }
+    }
+
+    /// Sets a buffer's first bytes to zero. Their number is a multiple of 4.
+    pub fn zero(&mut self, buffer: &Buffer, size: u64) {
+        self.order(TRANSFER);
+        // SAFETY: the buffer has that size.
+        unsafe { (self.gpu.raw).cmd_fill_buffer(self.commands, buffer.raw, 0, size, 0) };
+    }
+
+    /// Runs a secondary command buffer, between two timestamps if there are queries.
+    pub fn execute(
+        &mut self,
+        secondary: vk::CommandBuffer,
+        may_fault: bool,
+        queries: Option<[Query; 2]>,
+    ) {
+        self.end_guard();
+        self.order(self.launch_use().and(TRANSFER));
+        queries.inspect(|&[start, _]| self.write_time(start));
+        // SAFETY: it is complete, may be pending several times over, and outlives the batch.
+        unsafe { (self.gpu.raw).cmd_execute_commands(self.commands, &[secondary]) };
+        queries.inspect(|&[_, end]| self.write_time(end));
+        self.bound = vk::Pipeline::null();
+        self.at_risk |= may_fault;
+    }
+
+    fn write_time(&self, Query { pool, index }: Query) {
+        // SAFETY: the query has been reset.
+        unsafe {
+            (self.gpu.raw).cmd_write_timestamp(self.commands, Stage::BOTTOM_OF_PIPE, pool, index)
+        };
     }
 
     /// Orders the batch before whatever comes next, on the device or the host. Where its semaphore
     /// does the host's part, a barrier would only delay the news, so it is left to the next batch.
     pub fn finish(mut self) {
+        self.end_guard();
         if !self.gpu.signals_flush {
             self.order(self.launch_use().and(TRANSFER).and(HOST));
         }
     }
 
     fn order(&mut self, next: Use) {
-        self.turns.end_chain();
         self.allows_overlap = false;
         let Some(last) = self.unordered.replace(next) else {
             return;
@@ -153,12 +185,12 @@ impl<'a> Encoder<'a> {
 
     fn launch_use(&self) -> Use {
         match self.gpu.conditional {
-            Some(_) if self.at_risk => COMPUTE.and(CONDITION),
+            Some(_) if self.at_risk && !self.is_guarded => COMPUTE.and(CONDITION),
             _ => COMPUTE,
         }
     }
 
-    fn launch(&mut self, launch: &Dispatch, params: &[u8], next: Option<&Dispatch>) {
+    pub fn launch(&mut self, launch: &Dispatch, params: &[u8]) {
         let (device, commands) = (&self.gpu.raw, self.commands);
         let interface = launch.pipeline.interface;
         if let Some(buffer) = self
@@ -171,53 +203,50 @@ impl<'a> Encoder<'a> {
             // SAFETY: the size is a multiple of 4, and within the command's and the buffer's limits.
             unsafe { device.cmd_update_buffer(commands, buffer.raw, 0, params) };
         }
-        // The device tests for a fault before it starts a launch, which only a barrier delays.
-        let twin = match self.at_risk {
-            true => None,
-            false => self.turns.choose(launch, next, self.buffers),
-        };
-        if let Some(twin) = twin {
-            return self.launch_in_turn(launch, twin, params);
+        self.precede_launch(launch.overlaps && launch.scratch.is_none());
+        self.bind(&launch.pipeline, params);
+        if launch.pipeline.layout.sliced {
+            let scratch = launch.scratch.as_deref();
+            self.dispatch_slices(launch.grid, scratch, interface.scratch_per_block);
+        } else {
+            self.dispatch(launch.grid);
         }
-        if !(launch.overlaps && self.allows_overlap && launch.scratch.is_none()) {
+        self.note_risk(&launch.pipeline);
+    }
+
+    /// One that waits for its turn follows no barrier, so the launch before it must not be able to fault.
+    pub fn launch_twin(
+        &mut self,
+        twin: &Pipeline,
+        grid: [u32; 3],
+        turn: Turn,
+        overlaps: bool,
+        params: &[u8],
+    ) {
+        match turn.awaited_copies {
+            0 => self.precede_launch(overlaps),
+            _ => self.allows_overlap = false,
+        }
+        self.bind(twin, params);
+        self.push(offset_of!(Header, slice), bytemuck::bytes_of(&turn));
+        self.dispatch(grid);
+        self.note_risk(twin);
+    }
+
+    fn precede_launch(&mut self, overlaps: bool) {
+        if !(overlaps && self.allows_overlap) {
+            if std::mem::take(&mut self.is_guard_stale) {
+                self.end_guard();
+            }
             self.order(self.launch_use());
         }
         self.allows_overlap = true;
-        self.bind(&launch.pipeline, params);
-        self.unless_faulted(|encoder| {
-            if launch.pipeline.layout.sliced {
-                let scratch = launch.scratch.as_deref();
-                encoder.dispatch_slices(launch.grid, scratch, interface.scratch_per_block);
-            } else {
-                encoder.dispatch(launch.grid);
-            }
-        });
-        self.at_risk |= interface.may_fault;
+        self.begin_guard();
     }
 
-    fn launch_in_turn(&mut self, launch: &Dispatch, twin: &Pipeline, params: &[u8]) {
-        let counter = self
-            .buffers
-            .turns
-            .get()
-            .expect("a twin is chosen only then");
-        if self.turns.blocks.is_none() {
-            self.order(TRANSFER);
-            // SAFETY: the buffer has that size, and nothing has used it.
-            unsafe {
-                (self.gpu.raw).cmd_fill_buffer(self.commands, counter.raw, 0, counter.size, 0)
-            };
-        }
-        if !self.turns.has_room_for(launch, self.gpu) {
-            self.order(COMPUTE);
-        }
-        self.bind(twin, params);
-        let turn = Turn {
-            counter: counter.address,
-            blocks_before: self.turns.join(launch),
-        };
-        self.push(offset_of!(Header, slice), bytemuck::bytes_of(&turn));
-        self.dispatch(launch.grid);
+    fn note_risk(&mut self, launched: &Pipeline) {
+        self.at_risk |= launched.interface.may_fault;
+        self.is_guard_stale |= launched.interface.may_fault;
     }
 
     fn bind(&mut self, pipeline: &Pipeline, params: &[u8]) {
@@ -236,24 +265,42 @@ impl<'a> Encoder<'a> {
                 device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, self.bound)
             };
         }
-        let pushed = pipeline.interface.pushed_params as usize;
-        self.push(size_of::<Header>(), &params[..pushed]);
+        let interface = &pipeline.interface;
+        if interface.skipped_params == 0 {
+            return self.push(
+                size_of::<Header>(),
+                &params[..interface.pushed_params as usize],
+            );
+        }
+        let packed: SmallVec<[u8; 256]> =
+            interface.pushed_parts(params).flatten().copied().collect();
+        self.push(size_of::<Header>(), &packed);
     }
 
-    /// Has the device skip the dispatches if the status word is set by then.
-    fn unless_faulted(&mut self, dispatch: impl FnOnce(&mut Self)) {
-        let (gpu, status) = (self.gpu, self.buffers.status.get().filter(|_| self.at_risk));
-        let (Some(conditional), Some(status)) = (&gpu.conditional, status) else {
-            return dispatch(self);
+    fn begin_guard(&mut self) {
+        let status = self
+            .buffers
+            .status
+            .get()
+            .filter(|_| self.at_risk && !self.is_guarded);
+        let (Some(conditional), Some(status)) = (&self.gpu.conditional, status) else {
+            return;
         };
         let info = vk::ConditionalRenderingBeginInfoEXT::default()
             .buffer(status.raw)
             .flags(vk::ConditionalRenderingFlagsEXT::INVERTED);
         // SAFETY: the extension is enabled, and the buffer was made for this.
         unsafe { (conditional.cmd_begin_conditional_rendering_ext)(self.commands, &info) };
-        dispatch(self);
-        // SAFETY: it was begun above.
-        unsafe { (conditional.cmd_end_conditional_rendering_ext)(self.commands) };
+        self.is_guarded = true;
+    }
+
+    pub fn end_guard(&mut self) {
+        if let Some(conditional) = &self.gpu.conditional
+            && std::mem::take(&mut self.is_guarded)
+        {
+            // SAFETY: it has been begun.
+            unsafe { (conditional.cmd_end_conditional_rendering_ext)(self.commands) };
+        }
     }
 
     /// Covers the grid with boxes that the device accepts. With scratch memory, a box has no more

@@ -7,25 +7,29 @@
 
 mod buffers;
 mod encoder;
+mod recording;
 mod sender;
 mod timeline;
 mod turns;
 mod work;
 mod worker;
 
+pub use buffers::Buffers;
+pub use encoder::Encoder;
+pub use recording::{Recorded, chain};
 pub use timeline::Timeline;
-pub use turns::Twin;
 pub use work::{Dispatch, Work};
 
 use crate::{
-    exit, gpu::Gpu, ours, pipeline::Pipeline, program::Program, timestamp::Timestamp,
+    exit, gpu::Gpu, memory::put_off_upload, ours, pipeline::Pipeline, timestamp::Timestamp,
     transfer::Transfers,
 };
 use once_cell::sync::OnceCell;
+use recording::{Recorder, Recording};
 use std::sync::Arc;
 use work::{Hold, Step};
 use zluda_gpu::{Interest, Worker};
-use zluda_hal::{Command, Launch, Point, Result};
+use zluda_hal::{Command, Launch, Point, Result, Transfer};
 
 pub struct Queue {
     timeline: Arc<Timeline>,
@@ -50,24 +54,15 @@ impl Queue {
     }
 
     fn launch(&self, launch: Launch, overlaps: bool) -> Result<u64> {
-        let pipeline = ours::<Program>(&**launch.program).pipeline(&launch, || ())?;
-        let dispatch = Dispatch {
-            overlaps,
-            is_cooperative: launch.cooperative,
-            ..Dispatch::new(pipeline, launch.grid)
-        };
-        self.push_dispatch(dispatch, launch.params)
+        self.push_dispatch(Dispatch::of(&launch, overlaps)?, launch.params)
+    }
+
+    fn upload_at_once(&self, transfer: Transfer) -> Option<u64> {
+        (self.timeline).complete_at_once(|| put_off_upload(&self.timeline.gpu, transfer))
     }
 
     fn push_dispatch(&self, mut dispatch: Dispatch, params: &[u8]) -> Result<u64> {
-        let together = match dispatch.is_cooperative {
-            true => dispatch.blocks(),
-            false => 1,
-        };
-        dispatch.scratch = self
-            .timeline
-            .buffers
-            .prepare(dispatch.pipeline.interface, together)?;
+        self.timeline.buffers.prepare(&mut dispatch)?;
         self.push(Step::Work(Work::Dispatch(dispatch)), params)
     }
 
@@ -104,6 +99,9 @@ impl zluda_hal::Queue for Queue {
                 };
                 return self.push(Step::Work(work), &[]);
             }
+            Command::Copy(transfer) if let Some(count) = self.upload_at_once(transfer) => {
+                return Ok(count);
+            }
             Command::Copy(transfer) => self.transfers.copy(transfer)?,
             Command::Fill(fill) => self.transfers.fill(fill)?,
         };
@@ -114,8 +112,23 @@ impl zluda_hal::Queue for Queue {
         self.launch(launch, true)
     }
 
+    fn recorder(&self) -> Option<Box<dyn zluda_hal::Recorder>> {
+        let Timeline { gpu, buffers, .. } = &*self.timeline;
+        Some(Box::new(Recorder::new(gpu, buffers, &self.transfers)))
+    }
+
+    fn replay(&self, recording: &Arc<dyn zluda_hal::Recording>) -> Result<u64> {
+        let recording = zluda_hal::ours_to_keep::<Recording>(recording.clone());
+        recording.tend();
+        self.push(Step::Work(Work::Replay(recording)), &[])
+    }
+
     fn submitted(&self) -> u64 {
         self.timeline.mark_last()
+    }
+
+    fn submitted_so_far(&self) -> u64 {
+        self.timeline.pending.lock().backlog.submitted()
     }
 
     fn reached(&self, count: u64) -> Result<bool> {

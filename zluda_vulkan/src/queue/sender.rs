@@ -2,8 +2,10 @@
 
 use super::work::{Step, Work};
 use super::{buffers::Buffers, encoder::Encoder, turns::Turns};
-use crate::{gpu::Gpu, lanes::Lane};
+use crate::{gpu::Gpu, lanes::Lane, precedence::Precedence};
 use ash::vk;
+use parking_lot::MutexGuard;
+use smallvec::SmallVec;
 use std::time::{Duration, Instant};
 use std::{collections::VecDeque, sync::Arc};
 use zluda_gpu::{Backlog, Interest, MAX_PARAMS};
@@ -42,6 +44,14 @@ struct Batch {
     may_fault: bool,
     /// A batch that may spin on the host counts as a further user, to keep other queues away.
     listening: Option<Lane>,
+}
+
+/// How a batch stands to other queues' work: see [`Precedence`].
+#[derive(Default)]
+struct Place<'a> {
+    awaited: Option<(vk::Semaphore, u64)>,
+    /// If it has the GPU to itself, the value that it signals.
+    sole: Option<(MutexGuard<'a, Precedence>, u64)>,
 }
 
 impl Sender {
@@ -108,6 +118,7 @@ impl Sender {
                 _ if work.is_cooperative() && !only_awaits => false,
                 // Nothing may run after a fault, and the device can skip only dispatches.
                 Work::Dispatch(_) => !at_risk || self.gpu.conditional.is_some(),
+                Work::Replay(recording) => !at_risk || recording.is_guarded,
                 Work::Copy { .. } | Work::Fill { .. } => !at_risk,
                 Work::Timestamp { .. } => true,
             };
@@ -116,7 +127,11 @@ impl Sender {
             }
             at_risk |= work.interface().may_fault;
             only_awaits &= matches!(work, Work::Await(..));
-            room = if work.is_cooperative() { 0 } else { room - 1 };
+            room = if work.is_cooperative() {
+                0
+            } else {
+                room.saturating_sub(work.length())
+            };
             match self.take(backlog) {
                 Interest::None => {}
                 Interest::Possible => (room, is_watched) = (room.min(MAX_STRAGGLERS), true),
@@ -146,8 +161,9 @@ impl Sender {
         let gpu = self.gpu.clone();
         let _submitting = gpu.submitting();
         let first = self.work.len() - self.gathered;
-        let sent = self.record(buffers, first).and_then(|commands| {
-            self.submit(commands, first, semaphore, last)?;
+        let sent = self.take_place(&gpu, first).and_then(|place| {
+            let commands = self.record(buffers, first, place.sole.is_some())?;
+            self.submit(commands, first, (semaphore, last), place)?;
             self.spare.pop();
             let interfaces = || self.work.range(first..).map(|(work, _)| work.interface());
             let may_fault = interfaces().any(|each| each.may_fault);
@@ -172,6 +188,26 @@ impl Sender {
         sent.inspect_err(|_| self.work.truncate(first))
     }
 
+    /// Borrows a lane if the queue has none, and asks for the GPU alone if the batch would gain.
+    fn take_place<'a>(&mut self, gpu: &'a Gpu, first: usize) -> Result<Place<'a>> {
+        let mut batch = self.work.range(first..).map(|(work, _)| work);
+        let wants_gpu = batch.clone().any(|work| matches!(work, Work::Replay(_)))
+            && self.work.iter().all(|(work, _)| work.is_prompt());
+        let mut place = Place::default();
+        if self.lane.is_some() && !wants_gpu {
+            return Ok(place);
+        }
+        let mut precedence = gpu.precedence.lock();
+        if self.lane.is_none() {
+            let (lane, awaited) =
+                precedence.enter(gpu, matches!(batch.next(), Some(Work::Await(..))))?;
+            (self.lane, place.awaited) = (Some(lane), awaited.map(|it| (precedence.semaphore, it)));
+        }
+        let offer = precedence.offer(gpu).filter(|_| wants_gpu);
+        place.sole = offer.map(|value| (precedence, value));
+        Ok(place)
+    }
+
     /// Makes all that batches need at once, so that no later one allocates.
     fn prepare(&mut self) -> Result<()> {
         let info = vk::CommandPoolCreateInfo::default()
@@ -194,7 +230,12 @@ impl Sender {
         Ok(())
     }
 
-    fn record(&mut self, buffers: &Buffers, first: usize) -> Result<vk::CommandBuffer> {
+    fn record(
+        &mut self,
+        buffers: &Buffers,
+        first: usize,
+        is_sole: bool,
+    ) -> Result<vk::CommandBuffer> {
         if self.pool == vk::CommandPool::null() {
             self.prepare()?;
         }
@@ -208,14 +249,23 @@ impl Sender {
         // SAFETY: a spare command buffer is not pending, and `&mut self` guards its pool.
         self.gpu.call(|device| unsafe {
             device.begin_command_buffer(commands, &info)?;
-            let mut encoder = Encoder::new(&self.gpu, buffers, &mut self.turns, commands, at_risk);
+            let mut encoder = Encoder::new(&self.gpu, buffers, commands, at_risk);
+            self.turns.end_chain();
             if !is_first {
                 encoder.follow_a_batch();
             }
             let mut params = &self.params[..];
             let mut batch = self.work.range(first..).peekable();
             while let Some((work, size)) = batch.next() {
-                encoder.record(work, &params[..*size], batch.peek().map(|(next, _)| next));
+                let (own, next) = (
+                    &params[..*size],
+                    batch.peek().and_then(|it| it.0.dispatch()),
+                );
+                let launch = work.dispatch();
+                if !launch.is_some_and(|it| self.turns.join(&mut encoder, it, own, next)) {
+                    self.turns.end_chain();
+                    encoder.record(work, own, is_sole);
+                }
                 params = &params[*size..];
             }
             encoder.finish();
@@ -228,49 +278,46 @@ impl Sender {
         &mut self,
         commands: vk::CommandBuffer,
         first: usize,
-        semaphore: vk::Semaphore,
-        last: u64,
+        end: (vk::Semaphore, u64),
+        place: Place,
     ) -> Result<()> {
-        const MOST: usize = MAX_AWAITS + 1;
-        let (mut others, mut counts) = ([vk::Semaphore::null(); MOST], [0; MOST]);
-        let mut awaits = 0;
-        let mut wait_for = |semaphore, count| {
-            (others[awaits], counts[awaits]) = (semaphore, count);
-            awaits += 1;
-        };
+        const MOST: usize = MAX_AWAITS + 2;
+        let mut awaited: SmallVec<[_; MOST]> = place.awaited.into_iter().collect();
+        // Whoever sees the batch end then finds nothing to wait for.
+        let sole = (place.sole.as_ref()).map(|(it, value)| (it.semaphore, *value));
+        let mut signalled: SmallVec<[_; MOST]> = sole.into_iter().chain([end]).collect();
         for (work, _) in self.work.range(first..).take(MAX_AWAITS) {
             if let Work::Await(other, count) = work
                 && other.completed() < *count
             {
-                wait_for(other.semaphore, *count);
+                awaited.push((other.semaphore, *count));
             }
         }
         let is_cooperative = self.work.back().is_some_and(|(it, _)| it.is_cooperative());
         let mut cooperation = is_cooperative.then(|| self.gpu.cooperation.lock());
-        let (mut signalled, mut reached, mut signals) = ([semaphore; 2], [last; 2], 1);
         if let Some(cooperation) = &cooperation {
-            wait_for(cooperation.semaphore, cooperation.sent);
-            (signalled[1], reached[1], signals) = (cooperation.semaphore, cooperation.sent + 1, 2);
+            awaited.push((cooperation.semaphore, cooperation.sent));
+            signalled.push((cooperation.semaphore, cooperation.sent + 1));
         }
+        let [awaited, signalled]: [(SmallVec<[_; MOST]>, SmallVec<[_; MOST]>); 2] =
+            [awaited, signalled].map(|pairs| pairs.into_iter().unzip());
         let (commands, stages) = ([commands], [vk::PipelineStageFlags::ALL_COMMANDS; MOST]);
         let mut values = vk::TimelineSemaphoreSubmitInfo::default()
-            .wait_semaphore_values(&counts[..awaits])
-            .signal_semaphore_values(&reached[..signals]);
+            .wait_semaphore_values(&awaited.1)
+            .signal_semaphore_values(&signalled.1);
         let info = [vk::SubmitInfo::default()
-            .wait_semaphores(&others[..awaits])
-            .wait_dst_stage_mask(&stages[..awaits])
+            .wait_semaphores(&awaited.0)
+            .wait_dst_stage_mask(&stages[..awaited.0.len()])
             .command_buffers(&commands)
-            .signal_semaphores(&signalled[..signals])
+            .signal_semaphores(&signalled.0)
             .push_next(&mut values)];
-        let queue = self
-            .lane
-            .get_or_insert_with(|| self.gpu.lanes.borrow())
-            .lock();
+        let queue = self.lane.as_ref().expect("it has taken its place").lock();
         // SAFETY: the queue is locked, and `self.work` keeps what the batch uses.
         let submit =
             |raw: &ash::Device| unsafe { raw.queue_submit(*queue, &info, vk::Fence::null()) };
         self.gpu.call(submit)?;
         cooperation.iter_mut().for_each(|it| it.sent += 1);
+        place.sole.into_iter().for_each(|(mut it, _)| it.promise());
         Ok(())
     }
 }

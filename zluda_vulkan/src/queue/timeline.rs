@@ -35,7 +35,7 @@ pub struct Timeline {
     /// `sent` has grown.
     advanced: Condvar,
     sender: Mutex<Sender>,
-    pub buffers: Buffers,
+    pub buffers: Arc<Buffers>,
     /// Every command up to this count has completed, or will without the host's help.
     sent: AtomicU64,
     completed: AtomicU64,
@@ -72,7 +72,7 @@ impl Timeline {
             arrived: Condvar::new(),
             advanced: Condvar::new(),
             sender: Mutex::new(Sender::new(gpu)),
-            buffers: Buffers::new(gpu),
+            buffers: Arc::new(Buffers::new(gpu)),
             sent: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             failure: OnceLock::new(),
@@ -105,8 +105,8 @@ impl Timeline {
             Step::Work(_) => true,
         };
         let param_bytes = match &step {
-            Step::Work(work) => work.param_bytes(params.len()),
-            Step::Hold(_) => 0,
+            Step::Work(Work::Dispatch(launch)) => launch.param_bytes(params.len()),
+            _ => 0,
         };
         let is_timestamp = matches!(step, Step::Work(Work::Timestamp { .. }));
         let mut pending = self.pending.lock();
@@ -120,6 +120,18 @@ impl Timeline {
         }
         self.rouse_worker(pending);
         count
+    }
+
+    /// Gives a command's count if the queue is idle and `action` has done all that it asks for.
+    pub fn complete_at_once(&self, action: impl FnOnce() -> bool) -> Option<u64> {
+        let _sender = self.sender.try_lock()?;
+        let backlog = &mut self.pending.lock().backlog;
+        let is_idle = self.completed() == backlog.submitted() && self.failure.get().is_none();
+        (is_idle && self.gpu.check().is_ok() && action()).then(|| {
+            backlog.bypass();
+            self.complete_taken(backlog);
+            backlog.taken()
+        })
     }
 
     fn rouse_worker(&self, mut pending: MutexGuard<Pending>) {
@@ -152,10 +164,10 @@ impl Timeline {
     /// Only the worker calls this. Without the counter, launches go on with barriers.
     pub fn provide_for_turns(&self) {
         let wanted = self.sender.lock().turns.wanted.take();
-        if let Some(twin) = wanted
+        if let Some(twins) = wanted
             && self.buffers.prepare_turns().is_ok()
         {
-            twin.compile_in_background();
+            twins.compile_for_streams_in_background();
         }
     }
 

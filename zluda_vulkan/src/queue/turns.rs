@@ -1,74 +1,25 @@
-//! Orders brief launches without barriers, which take longer than such a launch does.
+//! Orders a stream's brief launches without barriers, which take longer than such a launch does.
 //!
 //! In a chain, each launch runs its kernel's twin: the same code, after a wait until the queue's
 //! counter shows that all blocks of the earlier launches have finished. A GPU that starts blocks in
 //! the order of their launches never has one wait for a block that has not started.
 
-use super::{buffers::Buffers, work::Dispatch};
-use crate::{exit, gpu::Gpu, pipeline::Pipeline};
-use parking_lot::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-use zluda_hal::Result;
-
-/// A twin is compiled once its kernel has missed so many chains.
-const ENOUGH_DEMAND: u32 = 256;
+use super::{buffers::Buffers, encoder::Encoder, work::Dispatch};
+use crate::{pipeline::Pipeline, twins::Twins};
+use std::sync::Arc;
+use zluda_spirv::shader::Turn;
 
 /// Waiting threads take room from other queues, and slow the counter down. This is an eighth of
 /// what a multiprocessor holds.
 const WAITING_THREADS: u64 = 256;
 const MOST_SHARED_MEMORY: u32 = 2 << 10;
 
-type Recipe = Box<dyn FnOnce() -> Result<Pipeline> + Send>;
-
-/// A kernel's pipeline for chains.
-pub struct Twin {
-    recipe: Mutex<Option<Recipe>>,
-    pipeline: OnceLock<Pipeline>,
-    demand: AtomicU32,
-}
-
-impl Twin {
-    /// `None` if the pipeline cannot be in a chain. The recipe needs a thread of its own.
-    pub fn of(
-        gpu: &Gpu,
-        pipeline: &Pipeline,
-        recipe: impl FnOnce() -> Result<Pipeline> + Send + 'static,
-    ) -> Option<Arc<Self>> {
-        let (interface, layout) = (pipeline.interface, pipeline.layout);
-        let needs_barriers = interface.may_fault || interface.reads_param_buffer || layout.sliced;
-        let is_light = pipeline.is_brief && layout.shared_size <= MOST_SHARED_MEMORY;
-        (gpu.starts_blocks_in_order && is_light && !needs_barriers).then(|| {
-            Arc::new(Twin {
-                recipe: Mutex::new(Some(Box::new(recipe))),
-                pipeline: OnceLock::new(),
-                demand: 0.into(),
-            })
-        })
-    }
-
-    /// If this fails, the kernel goes on with barriers.
-    pub fn compile_in_background(self: Arc<Self>) {
-        let Some(recipe) = self.recipe.lock().take() else {
-            return;
-        };
-        _ = zluda_thread::spawn("zluda-twin", move || {
-            if let Ok(_driver) = exit::postpone()
-                && let Ok(pipeline) = recipe()
-            {
-                _ = self.pipeline.set(pipeline);
-            }
-        });
-    }
-}
-
-/// A queue's part.
 #[derive(Default)]
 pub struct Turns {
     /// What the counter will hold after the launches recorded so far, once it has been zeroed.
-    pub blocks: Option<u32>,
+    blocks: Option<u32>,
     /// For the worker to provide, since a warm launch must not allocate.
-    pub wanted: Option<Arc<Twin>>,
+    pub wanted: Option<Arc<Twins>>,
     /// The threads of the chain that the last command belongs to.
     waiting: u64,
     /// What the last launch of the chain waits for.
@@ -76,45 +27,65 @@ pub struct Turns {
 }
 
 impl Turns {
-    /// The pipeline to use if the launch should be in a chain, given the launch that follows it.
-    pub fn choose<'a>(
+    /// Records the launch and gives true if it should be in a chain, given the launch that follows it.
+    pub fn join(
         &mut self,
+        encoder: &mut Encoder,
+        launch: &Dispatch,
+        params: &[u8],
+        next: Option<&Dispatch>,
+    ) -> bool {
+        let (Some(twin), Some(counter)) = (
+            self.choose(encoder, launch, next),
+            encoder.buffers.turns.get(),
+        ) else {
+            return false;
+        };
+        if self.blocks.is_none() {
+            encoder.zero(counter, counter.size);
+        }
+        if self.waiting + launch.threads()
+            > WAITING_THREADS * u64::from(encoder.gpu.info.multiprocessors)
+        {
+            self.end_chain();
+        }
+        let (before, waits) = (self.blocks.unwrap_or(0), self.waiting > 0);
+        if !launch.overlaps || !waits {
+            self.turn = before;
+        }
+        self.waiting += launch.threads();
+        self.blocks = Some(before.wrapping_add(launch.blocks() as u32));
+        let turn = Turn {
+            awaited: counter.address,
+            signalled: counter.address,
+            blocks_before: self.turn,
+            stride: 0,
+            awaited_copies: waits.into(),
+            signalled_copies: 1,
+        };
+        // What it is beside may be of the chain before, which only a barrier ends.
+        encoder.launch_twin(twin, launch.grid, turn, false, params);
+        true
+    }
+
+    fn choose<'a>(
+        &mut self,
+        encoder: &Encoder,
         launch: &'a Dispatch,
         next: Option<&Dispatch>,
-        buffers: &Buffers,
     ) -> Option<&'a Pipeline> {
-        let twin = candidate(launch)?;
+        let twins = candidate(launch).filter(|_| !encoder.is_at_risk())?;
         // Beside a launch that follows a barrier, there is nothing to wait for.
         let starts_a_chain = !launch.overlaps && next.and_then(candidate).is_some();
         if self.waiting == 0 && !starts_a_chain {
             return None;
         }
-        let ready = twin
-            .pipeline
-            .get()
-            .filter(|_| buffers.turns.get().is_some());
-        if ready.is_none() && twin.demand.fetch_add(1, Relaxed) % ENOUGH_DEMAND == ENOUGH_DEMAND - 1
-        {
-            self.wanted = Some(twin.clone());
+        let Buffers { turns, .. } = encoder.buffers;
+        let ready = twins.for_streams().filter(|_| turns.get().is_some());
+        if ready.is_none() && twins.miss() {
+            self.wanted = Some(twins.clone());
         }
         ready
-    }
-
-    /// Whether the launch can do without a barrier.
-    pub fn has_room_for(&self, launch: &Dispatch, gpu: &Gpu) -> bool {
-        let room = WAITING_THREADS * u64::from(gpu.info.multiprocessors);
-        self.waiting > 0 && self.waiting + launch.threads() <= room
-    }
-
-    /// Adds a launch to the chain, and gives the count that it has to wait for.
-    pub fn join(&mut self, launch: &Dispatch) -> u32 {
-        let before = self.blocks.unwrap_or(0);
-        if !launch.overlaps || self.waiting == 0 {
-            self.turn = before;
-        }
-        self.waiting += launch.threads();
-        self.blocks = Some(before.wrapping_add(launch.blocks() as u32));
-        self.turn
     }
 
     pub fn end_chain(&mut self) {
@@ -122,7 +93,8 @@ impl Turns {
     }
 }
 
-fn candidate(launch: &Dispatch) -> Option<&Arc<Twin>> {
-    let twin = launch.pipeline.twin.as_ref();
-    twin.filter(|_| launch.is_brief())
+fn candidate(launch: &Dispatch) -> Option<&Arc<Twins>> {
+    let pipeline = &launch.pipeline;
+    let is_light = launch.is_brief() && pipeline.layout.shared_size <= MOST_SHARED_MEMORY;
+    (pipeline.twins.as_ref()).filter(|_| is_light && !pipeline.interface.may_fault)
 }

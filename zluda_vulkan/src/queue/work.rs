@@ -1,9 +1,10 @@
 //! What a backlog holds.
 
-use super::timeline::Timeline;
-use crate::{memory::Buffer, pipeline::Pipeline, timestamp::Query};
+use super::{recording::Recording, timeline::Timeline};
+use crate::{memory::Buffer, ours, pipeline::Pipeline, program::Program, timestamp::Query};
 use ash::vk;
 use std::{ops::Range, sync::Arc};
+use zluda_hal::Launch;
 use zluda_spirv::shader::Interface;
 
 /// A GPU runs so many threads at once, so they take no longer than one does.
@@ -33,6 +34,7 @@ pub enum Work {
         query: Query,
         _owner: Arc<dyn zluda_hal::Timestamp>,
     },
+    Replay(Arc<Recording>),
     /// Waits for a count of a queue on the same device.
     Await(Arc<Timeline>, u64),
 }
@@ -54,20 +56,20 @@ pub enum Hold {
 }
 
 impl Work {
-    /// How many bytes of parameters go with it.
-    pub fn param_bytes(&self, available: usize) -> usize {
-        let interface = self.interface();
-        let buffered = if interface.reads_param_buffer {
-            available.next_multiple_of(4)
-        } else {
-            0
-        };
-        buffered.max(interface.pushed_params as usize)
+    pub fn interface(&self) -> Interface {
+        match self {
+            Work::Dispatch(dispatch) => dispatch.pipeline.interface,
+            Work::Replay(recording) => recording.interface,
+            _ => Interface::default(),
+        }
     }
 
-    pub fn interface(&self) -> Interface {
-        let dispatch = self.dispatch();
-        dispatch.map_or_else(Interface::default, |dispatch| dispatch.pipeline.interface)
+    /// How many commands it stands for.
+    pub fn length(&self) -> usize {
+        match self {
+            Work::Replay(recording) => recording.length(),
+            _ => 1,
+        }
     }
 
     pub fn dispatch(&self) -> Option<&Dispatch> {
@@ -87,7 +89,17 @@ impl Work {
             Work::Dispatch(dispatch) => dispatch.is_brief(),
             Work::Fill { range, .. } => range.end - range.start <= FEW_BYTES,
             Work::Timestamp { .. } => true,
-            Work::Copy { .. } | Work::Await(..) => false,
+            Work::Copy { .. } | Work::Replay(_) | Work::Await(..) => false,
+        }
+    }
+
+    /// Whether other queues can afford to wait for it: it is soon over, whatever they do.
+    pub fn is_prompt(&self) -> bool {
+        match self {
+            Work::Dispatch(dispatch) => dispatch.pipeline.nature.is_brief,
+            Work::Replay(recording) => recording.has_a_chain(),
+            Work::Await(other, count) => other.completed() >= *count,
+            Work::Copy { .. } | Work::Fill { .. } | Work::Timestamp { .. } => true,
         }
     }
 }
@@ -103,6 +115,27 @@ impl Dispatch {
         }
     }
 
+    /// May compile.
+    pub fn of(launch: &Launch, overlaps: bool) -> zluda_hal::Result<Self> {
+        let pipeline = ours::<Program>(&**launch.program).pipeline(launch, || ())?;
+        Ok(Dispatch {
+            overlaps,
+            is_cooperative: launch.cooperative,
+            ..Dispatch::new(pipeline, launch.grid)
+        })
+    }
+
+    /// How many bytes of parameters go with it.
+    pub fn param_bytes(&self, available: usize) -> usize {
+        let interface = self.pipeline.interface;
+        let buffered = if interface.reads_param_buffer {
+            available.next_multiple_of(4)
+        } else {
+            0
+        };
+        buffered.max(interface.pushed_params as usize)
+    }
+
     pub fn blocks(&self) -> u64 {
         self.grid.into_iter().map(u64::from).product()
     }
@@ -114,6 +147,6 @@ impl Dispatch {
     }
 
     pub fn is_brief(&self) -> bool {
-        self.pipeline.is_brief && self.threads() <= FEW_THREADS
+        self.pipeline.nature.is_brief && self.threads() <= FEW_THREADS
     }
 }

@@ -168,6 +168,23 @@ fn dynamic_shared_memory_reaches_cudas_limit() {
 }
 
 #[test]
+fn scattered_parameters_arrive_however_many_are_used() {
+    for step in [4, 12, 20, 100] {
+        let offsets = (8..1024).step_by(step).take(64).zip(0..);
+        let copy = |(offset, index)| {
+            format!(
+                "value:i32 = load.param.4.readonly {offset}:i32
+                 place:i64 = add out, {}:i64
+                 store.global.4 place, value\n",
+                4 * index
+            )
+        };
+        let body: String = offsets.map(copy).collect();
+        compare("parameters", kernels::parse(&body), [1; 3], [1; 3], 0);
+    }
+}
+
+#[test]
 fn each_launch_keeps_its_own_large_parameters() {
     const SIZE: usize = 32_764;
     let text = format!(

@@ -4,8 +4,9 @@ use zluda_ptx::{Kernel, ir::Function};
 
 pub static DEVICE: LazyLock<Arc<dyn Device>> = LazyLock::new(open);
 
+/// It lasts, as in a program. NVIDIA's driver can crash if one instance ends while another works.
 pub fn open() -> Arc<dyn Device> {
-    zluda_vulkan::open().expect("Vulkan has a device").remove(0)
+    zluda_vulkan::open().expect("Vulkan has a device").leak()[0].clone()
 }
 
 pub fn queue() -> Arc<dyn Queue> {

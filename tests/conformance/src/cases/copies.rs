@@ -26,6 +26,40 @@ fn check_every_pair(size: usize, copy: impl Fn(u64, u64) -> CUresult) {
 }
 
 cases!(
+    fn small_uploads_to_an_idle_device_reach_every_stream() {
+        let ([first, second], memory, staged) =
+            ([non_blocking(), non_blocking()], device(), pinned());
+        let (mut expected, log) = (vec![0u32; 48], Log::at(memory));
+        // Some repeat a place, some overlap another, and there are more than a driver may gather.
+        let places = [(0, 1), (4, 8), (4, 8), (6, 2), (0, 1)].into_iter();
+        for (value, (start, count)) in (1..).zip(places.chain((8..48).map(|it| (it, 1)))) {
+            (0..count).for_each(|index| poke(staged + 4 * index as u64, value));
+            ok(cuMemcpyHtoDAsync_v2(
+                memory + 4 * start as u64,
+                staged,
+                4 * count,
+                first,
+            ));
+            ok(cuStreamSynchronize(first));
+            expected[start..start + count].fill(value);
+        }
+        write(memory, &[7u32]);
+        log.append(second, 3);
+        expected[0] = 73;
+        ok(cuStreamSynchronize(second));
+        is(read::<u32>(memory, 48), expected);
+    }
+
+    fn memory_can_be_freed_right_after_a_small_upload() {
+        const LARGE: usize = 300 << 20;
+        let (kept, freed) = (device(), get(|address| cuMemAlloc_v2(address, LARGE)));
+        write(kept, &[1u32]);
+        write(freed, &[2u32]);
+        ok(cuMemFree_v2(freed));
+        ok(cuCtxSynchronize());
+        is(word(kept), 1);
+    }
+
     fn small_copies_work_between_all_kinds() {
         check_every_pair(13, |to, from| cuMemcpy(to, from, 13));
     }

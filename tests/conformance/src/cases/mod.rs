@@ -37,6 +37,7 @@ mod primary_contexts;
 mod races;
 mod recaptures;
 mod reliability;
+mod replays;
 mod sets;
 mod shared_events;
 mod shared_pools;
@@ -95,6 +96,7 @@ pub fn all() -> impl Iterator<Item = &'static Case> {
         shared_events::CASES,
         graphs::CASES,
         graph_launches::CASES,
+        replays::CASES,
         graph_memory::CASES,
         captures::CASES,
         notices::CASES,
