@@ -35,7 +35,8 @@ def block(kind: str, noise: random.Random) -> bytes:
         return struct.pack("<f", 1)
     if kind == "F16":
         return struct.pack("<e", noise.gauss(0, 0.02))
-    return struct.pack("<e", 1e-4) * scales + noise.randbytes(size - 2 * scales)
+    # A second scale is that of the offsets, which have to cancel the mean of four bits or the sums overflow.
+    return struct.pack("<2e", 1e-4, 7.5e-4)[: 2 * scales] + noise.randbytes(size - 2 * scales)
 
 
 def tensors(model: Model) -> dict[str, tuple[int, ...]]:

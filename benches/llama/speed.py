@@ -17,6 +17,13 @@ def speeds(command: list[str | Path]) -> list[float]:
     return [max(test["samples_ts"]) for test in json.loads(subprocess.check_output([*command, *options]))]
 
 
+def compare(launcher: list[str | Path], command: list[str | Path]) -> str:
+    rounds = [speeds(side + command) for _ in range(ROUNDS) for side in (launcher, [])]
+    ours, peer = ([max(each) for each in zip(*rounds[first::2], strict=True)] for first in range(2))
+    cells = [f"{mine:,.0f} | {theirs:,.0f} | {mine / theirs:.2f}" for mine, theirs in zip(ours, peer, strict=True)]
+    return " | ".join(cells)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("zluda", type=Path)
@@ -24,15 +31,14 @@ def main() -> None:
     parser.add_argument("--model", choices=MODELS, action="append")
     arguments = parser.parse_args()
     launcher = [arguments.zluda, "run", "--backend", "vulkan", "--"]
-    print("| model | prompt: ours | NVIDIA | ratio | generation: ours | NVIDIA | ratio |\n| --- |" + " ---: |" * 6)
+    print("| model | flash attention | prompt: ours | NVIDIA | ratio | generation: ours | NVIDIA | ratio |")
+    print("| --- | --- |" + " ---: |" * 6)
     for name in arguments.model or MODELS:
         with tempfile.NamedTemporaryFile(suffix=".gguf") as file:
             write(MODELS[name], Path(file.name))
-            command = [arguments.llama_bench, "-m", file.name]
-            rounds = [speeds(side + command) for _ in range(ROUNDS) for side in (launcher, [])]
-        ours, peer = ([max(each) for each in zip(*rounds[first::2], strict=True)] for first in range(2))
-        cells = [f"{mine:,.0f} | {theirs:,.0f} | {mine / theirs:.2f}" for mine, theirs in zip(ours, peer, strict=True)]
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+            for flash, word in enumerate(["off", "on"]):
+                cells = compare(launcher, [arguments.llama_bench, "-m", file.name, "-fa", str(flash)])
+                print(f"| {name} | {word} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
