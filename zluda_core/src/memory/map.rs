@@ -163,9 +163,9 @@ pub fn find(address: u64) -> Option<Arc<Allocation>> {
     .cloned()
 }
 
-/// Whether it is still there.
-pub(super) fn contains(allocation: &Allocation) -> bool {
-    find(allocation.address).is_some_and(|found| found.id == allocation.id)
+/// Whether the allocation with this `id` is still at `address`.
+pub(super) fn contains(address: u64, id: u64) -> bool {
+    find(address).is_some_and(|found| found.id == id)
 }
 
 /// The highest comes first.

@@ -1,7 +1,7 @@
 //! Copies and sets for a recording, which outlasts the checks of their memory.
 
 use super::region::{Access, Region};
-use super::{Extent, Lease, Mode, Surface, fill, find};
+use super::{Extent, Lease, Mode, Surface, fill, map};
 use crate::{Result, stream::Stream};
 use zluda_hal::{Command, Recorder, Transfer};
 
@@ -14,7 +14,7 @@ pub(crate) struct Witness {
 
 impl Witness {
     pub fn is_there(&self) -> bool {
-        find(self.address).is_some_and(|found| found.id == self.id)
+        map::contains(self.address, self.id)
     }
 }
 

@@ -128,7 +128,7 @@ impl Imports {
     ) -> Result<(Arc<Allocation>, &mut u64)> {
         let key = (ticket.exporter, ticket.id, device.ordinal);
         let known = self.allocations.get(&key).and_then(|it| it.0.upgrade());
-        let allocation = match known.filter(|known| map::contains(known)) {
+        let allocation = match known.filter(|known| map::contains(known.address, known.id)) {
             Some(known) => known,
             None => {
                 let mut allocation = self.attach(ipc::fetch(ticket)?, device)?;
