@@ -120,7 +120,7 @@ impl Generator<'_> {
     }
 }
 
-/// Divides an offset that is a multiple of `1 << shift` by that, term by term.
+/// Divides an offset that is a multiple of `divisor`, a power of two, by that, term by term.
 ///
 /// The driver multiplies the index back. After a plain shift it could no longer fold constant
 /// terms into the access, nor see that neighbouring accesses make a vector.
